@@ -1,0 +1,38 @@
+"""Refusals for bad options, each naming the option, its value and what would work."""
+
+import math
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any
+
+
+def number(
+    name: str, value: Any, wanted: str = "a finite number", ok: Callable[[float], bool] = math.isfinite
+) -> float:
+    if not isinstance(value, Real):
+        raise TypeError(f"{name} must be {wanted}, got {value!r}")
+    if not ok(float(value)):
+        raise ValueError(f"{name} must be {wanted}, got {value!r}")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    return number(name, value, "a finite number above 0", lambda v: 0 < v < math.inf)
+
+
+def fraction(name: str, value: Any) -> float:
+    return number(name, value, "above 0 and at most 1", lambda v: 0 < v <= 1)
+
+
+def count(name: str, value: Any, least: int = 1) -> int:
+    """A whole number, which may be written as a float such as 1e6."""
+    wanted = f"a whole number of at least {least}"
+    if isinstance(value, bool):
+        raise TypeError(f"{name} must be {wanted}, got {value!r}")
+    number(name, value, wanted, lambda v: v >= least and (isinstance(value, Integral) or v.is_integer()))
+    return int(value)
+
+
+def function(name: str, value: Any, wanted: str = "a function") -> None:
+    if not callable(value):
+        raise TypeError(f"{name} must be {wanted}, got {value!r}")

@@ -1,0 +1,38 @@
+"""Normal numbers for the array verbs, about four times as fast as `Generator.standard_normal`.
+
+This is the port's Box-Muller in single precision, where NumPy has vector instructions for log, sin and
+cos. A draw is therefore a 24-bit number, and never beyond 5.77 standard deviations.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+BLOCK = 16384  # draws made at once: enough to hide NumPy's cost per call, and still in the cache
+
+
+def box_muller(rng: np.random.Generator, size: int) -> Array:
+    both = rng.random((2, (size + 1) // 2), dtype=np.float32)
+    radius, angle = np.sqrt(-2 * np.log(1 - both[0])), both[1] * (2 * math.pi)
+    np.cos(angle, out=both[0])
+    np.sin(angle, out=both[1])
+    both *= radius
+    return both.ravel()[:size].astype(np.float64)
+
+
+class Stream(np.random.Generator):
+    """A search's own Generator. It draws normals a block ahead."""
+
+    ahead: Array = np.empty(0)
+
+
+def normals(rng: np.random.Generator, n: int, d: int) -> Array:
+    """An (n, d) array of independent standard normals, which the caller may overwrite."""
+    size = n * d
+    if not isinstance(rng, Stream) or size > BLOCK // 2:
+        return box_muller(rng, size).reshape(n, d)
+    ahead = rng.ahead if len(rng.ahead) >= size else box_muller(rng, BLOCK)
+    rng.ahead = ahead[size:]
+    return ahead[:size].reshape(n, d)

@@ -1,0 +1,44 @@
+"""Two guards against a model that collapses before it has found the minimum."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import checks
+from .data import DATA
+from .draws import Array
+from .layout import Layout
+from .packed import Packed, pack
+
+
+def floor_sd(model: DATA, eps: ArrayLike) -> DATA:
+    """A new model with sd = max(sd, eps). `eps` is one number, or one for each column.
+
+    Each value of a SYM keeps a share of at least eps, or an equal share if that is less.
+    """
+    old = pack(model)
+    layout, shares = old.layout, old.shares
+    if layout.syms.size:
+        floors = np.full(layout.d, eps, float).take(layout.syms)
+        shares = floor_shares(layout, shares, np.minimum(floors, 1 / layout.sizes))
+    return Packed(layout, old.mu, np.maximum(old.sd, eps), shares, old.fresh, old.n)
+
+
+def floor_shares(layout: Layout, shares: Array, floors: Array) -> Array:
+    """Lift the shares that are under their floor, and shrink what the others have above theirs to pay."""
+    floor = floors.repeat(layout.sizes)
+    spare = np.maximum(shares - floor, 1e-300)
+    spare *= ((1 - floors * layout.sizes) / np.add.reduceat(spare, layout.first)).repeat(layout.sizes)
+    return spare + floor
+
+
+def smooth(new: DATA, old: DATA, alpha: float) -> DATA:
+    """A new model at alpha * new + (1 - alpha) * old, in every mu, sd and share. 1 is no smoothing."""
+    if not 0 < alpha <= 1:
+        checks.fraction("alpha", alpha)
+    a, b = pack(new), pack(old)
+    if a.layout is not b.layout and (a.layout.d, a.layout.symbols) != (b.layout.d, b.layout.symbols):
+        raise ValueError(f"smooth needs two models with the same columns and symbols, got {new} and {old}")
+    rest = 1 - alpha
+    shares = alpha * a.shares + rest * b.shares if a.layout.symbols else a.shares
+    fresh = a.fresh if a.fresh is None or alpha == 1 else None if b.fresh is None else a.fresh & b.fresh
+    return Packed(a.layout, alpha * a.mu + rest * b.mu, alpha * a.sd + rest * b.sd, shares, fresh, a.n)

@@ -1,0 +1,144 @@
+"""The port's verbs for many rows at once.
+
+Rows are an (n, d) float array in the user's units. An INT cell is a whole number, and a SYM cell is the
+position of its value.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .box import BOX
+from .columns import Bounded
+from .data import DATA, SYM, TRI, Column
+from .draws import Array, normals
+from .layout import Layout
+from .packed import Packed, pack
+
+NO_SHARES: Array = np.empty(0)
+
+
+def samples(model: DATA | Column, n: int, rng: np.random.Generator) -> Array:
+    """Draw n independent rows from the model."""
+    if box := lone_box(model):
+        return box.centre + rng.uniform(-1, 1, (n, len(box.basis))) @ box.basis
+    model = pack(model)
+    layout = model.layout
+    if model.fresh is None or not model.fresh.all():
+        rows = normals(rng, n, layout.d)
+        rows *= model.sd
+        rows += model.mu
+    else:
+        rows = np.empty((n, layout.d))
+    if model.fresh is not None:
+        draw_fresh(model, rows, rng)
+    if layout.syms.size:
+        draw_symbols(model, rows, rng)
+    return layout.outward(rows)
+
+
+def draw_fresh(model: Packed, rows: Array, rng: np.random.Generator) -> None:
+    """Overwrite the columns that have not learnt: uniform, or triangular by the port's formula."""
+    assert model.fresh is not None
+    layout, fresh = model.layout, np.flatnonzero(model.fresh)
+    u = rng.random((len(rows), len(fresh)))
+    if layout.tris.size:
+        at = np.flatnonzero(np.isin(fresh, layout.tris))
+        v = rng.random((len(rows), len(at)))
+        u[:, at] = np.minimum(u[:, at], v) + layout.peaks[fresh[at]] * np.abs(u[:, at] - v)
+    u *= layout.high[fresh] - layout.low[fresh]
+    u += layout.low[fresh]
+    rows[:, fresh if len(fresh) < layout.d else slice(None)] = u
+
+
+def draw_symbols(model: Packed, rows: Array, rng: np.random.Generator) -> None:
+    """The running total of the shares climbs from k to k + 1 over the k-th SYM, so one look-up serves all."""
+    layout = model.layout
+    u = rng.random((len(rows), len(layout.syms)))
+    u += np.arange(len(layout.syms))
+    rows[:, layout.syms] = model.shares.cumsum().searchsorted(u, "right") - layout.first
+
+
+def adds(model: DATA | Column, rows: ArrayLike) -> None:
+    """Teach the model many rows, in place: the same statistics as `add` on each."""
+    if box := lone_box(model):
+        rows = as_rows(rows, len(box.centre))
+        for row in rows[-1:]:
+            box.learn(row)
+        box.n += len(rows)
+    else:
+        layout = pack(model).layout
+        rows = as_rows(rows, layout.d)
+        check_cells(layout, rows)
+        columns = [col for _, col in model.pairs()] if isinstance(model, DATA) else [model]
+        for col, cells in zip(columns, rows.T if len(rows) else (), strict=False):
+            merge(col, cells)
+    if isinstance(model, DATA):
+        model.n += len(rows)
+
+
+def check_cells(layout: Layout, rows: Array) -> None:
+    cells = rows[:, layout.syms]
+    if not ((cells >= 0) & (cells < layout.sizes) & (cells == np.rint(cells))).all():
+        raise ValueError("a SYM cell must be the position of one of its values: 0, 1, ...")
+    if not (rows[:, layout.logs] > 0).all():
+        raise ValueError("a cell of a log column must be above 0")
+
+
+def merge(col: Any, cells: Array) -> None:
+    """Pool the cells' moments with the column's (Chan, Golub and LeVeque)."""
+    before, n = col.n, len(cells)
+    col.n += n
+    if isinstance(col, SYM):
+        for value, count in zip(col.has, np.bincount(cells.astype(np.intp)).tolist(), strict=False):
+            col.has[value] += count
+    elif not isinstance(col, TRI):
+        cells = np.log(cells) if isinstance(col, Bounded) and col.log else cells.copy()
+        mean = float(cells.mean())
+        cells -= mean
+        delta = mean - col.mu if before else 0
+        col.mu = col.mu + delta * n / col.n if before else mean
+        col.m2 += float(cells.dot(cells)) + delta * delta * before * n / col.n
+        col.sd = math.sqrt(col.m2 / (col.n - 1)) if col.n > 1 else 0
+
+
+def fit(model: DATA, rows: ArrayLike, weights: ArrayLike) -> DATA:
+    """A new model with the weighted mean and spread of the rows, or the old one if no row has weight."""
+    layout = pack(model).layout
+    rows, weights = as_rows(rows, layout.d), np.asarray(weights, float)
+    if weights.shape != rows.shape[:1]:
+        raise ValueError(f"fit needs one weight a row, got shape {weights.shape} for {len(rows)} rows")
+    chosen = weights.nonzero()[0]
+    if not len(chosen):
+        return model
+    rows, weights = layout.inward(rows.take(chosen, 0)), weights.take(chosen)
+    total = np.add.reduce(weights)
+    if not (weights[weights.argmin()] > 0 and total < math.inf):
+        raise ValueError(f"weights must be finite and at least 0, got {weights}")
+    weights /= total
+    shares = NO_SHARES
+    if layout.syms.size:
+        symbols = rows.take(layout.syms, 1).astype(np.intp) + layout.first
+        shares = np.bincount(symbols.ravel(), weights.repeat(len(layout.syms)), layout.symbols).astype(float)
+    mu = weights.dot(rows)
+    rows -= mu
+    rows *= rows
+    return Packed(layout, mu, np.sqrt(weights.dot(rows)), shares, None, len(chosen))
+
+
+def as_rows(rows: ArrayLike, d: int) -> Array:
+    array = np.asarray(rows, float)
+    if array.ndim == 2 and array.shape[1] == d:
+        return array
+    if array.ndim == 1 and (d == 1 or not array.size):
+        return array.reshape(-1, d)
+    raise ValueError(f"rows must have shape (n, {d}), one cell a column, got {array.shape}")
+
+
+def lone_box(model: DATA | Column) -> BOX | None:
+    """The BOX, if the model is one or has one as its only column."""
+    if isinstance(model, DATA) and not isinstance(model, Packed) and len(model.cols) == 1:
+        [(_, model)] = model.pairs()
+    return model if isinstance(model, BOX) else None

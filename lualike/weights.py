@@ -1,0 +1,71 @@
+"""Weight rules: each turns a generation's costs into weights for `fit`. A failure gets no weight.
+
+The rules are small classes, not closures, so that they print well and can be compared.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import ArrayLike
+
+from . import checks
+from .draws import Array
+
+Weights = Callable[[Array], Array]
+
+
+@frozen
+class top:
+    """Equal weight on the `ne` lowest costs. Ties go to the earlier point."""
+
+    ne: int
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "ne", checks.count("top's ne", self.ne))
+
+    def __call__(self, costs: ArrayLike) -> Array:
+        costs = np.asarray(costs, float)
+        elites = costs.argsort(kind="stable")[: self.ne]
+        if len(elites) and not costs[elites[-1]] < math.inf:
+            elites = elites[costs[elites] < math.inf]
+        weights = np.zeros(len(costs))
+        weights[elites] = 1
+        return weights
+
+
+@frozen
+class zscore:
+    """Equal weight where the batch's z-score is below `cut`.
+
+    Skewed costs often have no such point. With fewer than two, take the share that a normal sample gives.
+    """
+
+    cut: float = -1
+
+    def __attrs_post_init__(self) -> None:
+        checks.number("zscore's cut", self.cut)
+
+    def __call__(self, costs: ArrayLike) -> Array:
+        gaps = excess(costs)
+        valid = gaps[gaps < math.inf]
+        if valid.any():
+            largest = valid.max()
+            valid /= largest  # squares of 1e300 would overflow
+            mean = valid.sum() / len(valid)
+            valid -= mean
+            below = gaps < float(mean + self.cut * math.sqrt(valid.dot(valid) / (len(valid) - 1))) * float(
+                largest
+            )
+            if np.count_nonzero(below) >= 2:
+                return below.astype(float)
+        share = math.erfc(-self.cut / math.sqrt(2)) / 2
+        return top(max(2, round(share * len(valid))))(costs)
+
+
+def excess(costs: ArrayLike) -> Array:
+    """Half of each cost's distance above the lowest, and +inf for a failure. Halves cannot overflow."""
+    halves = np.fmin(np.asarray(costs, float) / 2, math.inf)
+    lowest = halves.min(initial=math.inf)
+    return halves - lowest if math.isfinite(lowest) else np.where(halves < 0, 0, math.inf)

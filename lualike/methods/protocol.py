@@ -1,0 +1,85 @@
+"""The shape of every method, and the few things that methods share.
+
+A method is a generator function `method(model, rng, batch)`. It yields `(rows, model)`, is sent the rows'
+costs, and returns when it has converged. It always minimises, and sees a failure as +inf.
+"""
+
+import math
+from collections.abc import Callable, Generator
+from typing import Any
+
+import numpy as np
+
+from ..data import DATA, NUM
+from ..draws import Array
+from ..packed import Packed, pack
+
+Steps = Generator[tuple[Array, Any], Array, str | None]
+Method = Callable[[DATA, np.random.Generator, int], Steps]
+Measured = tuple[Array, float]  # a row and its cost
+
+MOST_CELLS = 50_000_000  # in any one array that a method makes: 400 MB
+
+
+class Given(Packed):
+    """The model that a Search gives its method: an ordinary model, with some extras for those that care."""
+
+    __slots__ = ("cheap", "known", "start", "whole")
+
+    def __init__(self, whole: Packed, start: Measured | None, known: list[Measured], cheap: bool) -> None:
+        model = whole if start is None else around(whole, start[0])
+        super().__init__(model.layout, model.mu, model.sd, model.shares, model.fresh, model.n)
+        self.whole = whole  # the space, before it was centred on the start
+        self.start = start
+        self.known = known  # evaluations that the method did not ask for; `tell` may append more
+        self.cheap = cheap  # the objective is vectorized
+
+    def afresh(self) -> "Given":
+        return Given(self.whole, None, self.known, self.cheap)
+
+
+def given(model: DATA) -> Given:
+    return model if isinstance(model, Given) else Given(pack(model), None, [], False)
+
+
+def around(model: Packed, row: Array) -> Packed:
+    """Centre a model on a row. Bounded columns halve their spread, and its symbols get half the share."""
+    layout = model.layout
+    sd = np.where([isinstance(col, NUM) for col in layout.columns], model.sd, model.sd / 2)
+    shares = model.shares / 2
+    shares[layout.first + row[layout.syms].astype(np.intp)] += 0.5
+    return Packed(layout, layout.inward(row[None].copy())[0], sd, shares, None, 0)
+
+
+def widths(model: Packed) -> Array:
+    """Each column's range in the units of mu: 10 sd for a NUM, and 0 for a constant."""
+    layout = model.layout
+    return np.where(
+        np.isfinite(layout.lo), (layout.high - layout.low) * (layout.lo < layout.hi), 10 * model.sd
+    )
+
+
+def round_up(n: int, batch: int) -> int:
+    return -(-n // batch) * batch
+
+
+def check_size(what: str, n: int, d: int) -> None:
+    if n * d > MOST_CELLS:
+        raise ValueError(f"{what} needs {n:,} x {d:,} cells, over the limit of {MOST_CELLS:,}: use fewer")
+
+
+class Stall:
+    """Says when the best cost has gone `patience` steps without falling by `tolerance` times its size."""
+
+    __slots__ = ("idle", "patience", "to_beat", "tolerance")
+
+    def __init__(self, patience: int, tolerance: float) -> None:
+        self.patience, self.tolerance = patience, tolerance
+        self.to_beat, self.idle = math.inf, 0
+
+    def after(self, cost: float) -> bool:
+        if cost < self.to_beat:
+            self.to_beat, self.idle = cost - self.tolerance * abs(cost), 0
+        elif self.to_beat < math.inf:  # a search that has met only failures has not converged
+            self.idle += 1
+        return self.idle >= self.patience

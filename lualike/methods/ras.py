@@ -1,0 +1,101 @@
+"""The Reactive Affine Shaker (Battiti and Brunato): one point, and a box around it that learns the valley.
+
+Try a step δ from the box, and then -δ. Stretch the box along δ if either helped, and squeeze it if not.
+
+The basis vectors are the rows of B, so the stretch is B·A, as in the authors' C++; their tutorial has A·B.
+Added here: steps stop at the bounds, each column is measured against its own range, a step too small to
+change the point widens the box without an evaluation, and the search ends when it stops improving.
+"""
+
+import math
+from collections.abc import Generator, Iterator
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from .. import checks
+from ..box import BOX, stretch_basis
+from ..data import DATA
+from ..draws import Array
+from ..layout import Layout
+from ..verbs import samples
+from .protocol import Given, Measured, Stall, Steps, check_size, given, widths
+
+# Converged: this many steps a column gain nothing but rounding error. Squeezing one direction by 0.9 a step,
+# the box is over 20,000 times smaller by then.
+PATIENCE, TOLERANCE = 100, 1e-13
+VANISHED = 1e-60  # the squared length of a step, as a fraction of the ranges, that is too small to matter
+
+
+@frozen
+class RAS:
+    """The box starts at `size` times each column's range. `dilation` defaults to 1 / `contraction`.
+
+    Each point depends on the cost of the one before, so RAS ignores `batch` and keeps one worker busy.
+    """
+
+    size: float = 0.1
+    contraction: float = 0.9
+    dilation: float | None = None
+
+    def __attrs_post_init__(self) -> None:
+        checks.number("size", self.size, "above 0 and at most 1000", lambda v: 0 < v <= 1000)
+        checks.number("contraction", self.contraction, "between 0 and 1", lambda v: 0 < v < 1)
+        if self.dilation is not None:
+            checks.number(
+                "dilation", self.dilation, "a finite number of at least 1", lambda v: 1 <= v < math.inf
+            )
+
+    def check(self, layout: Layout) -> None:
+        check_size("RAS's box", layout.d, layout.d)
+        for j in layout.syms[layout.sizes > 1].tolist():
+            raise ValueError(
+                f"RAS moves through numbers, but {layout.label(j)} is {layout.columns[j]}: "
+                "use method 'auto', 'cem', 'climb', 'qcem' or 'random'"
+            )
+
+    def __call__(self, model: DATA, rng: np.random.Generator, batch: int = 1) -> Steps:
+        model = given(model)
+        layout, width = model.layout, widths(model.whole)
+        self.check(layout)
+        metric = np.where(width > 0, width, math.inf) ** -2.0  # as if every range were 1
+        row, best = yield from first_point(model, rng)
+        box = BOX(layout.inward(row[None].copy())[0], np.diag(self.size * width))
+        here, stall = row.tobytes(), Stall(PATIENCE * (len(layout.free) + 1), TOLERANCE)
+        dilation = self.dilation or 1 / self.contraction
+        for u in double_shots(rng, layout.d):
+            deltas = u.dot(box.basis)
+            rows, rho = layout.outward(deltas + box.centre), dilation
+            for shot in 0, 1:
+                row = rows[shot : shot + 1]
+                if row.tobytes() == here:
+                    continue
+                cost = (yield row, box).item()
+                if cost < best:
+                    box.centre = layout.inward(row.copy())[0]
+                    best, here, rho = cost, row.tobytes(), dilation
+                    break
+                rho = self.contraction
+            delta = deltas[0]
+            normal = delta * metric
+            if stall.after(best) or not VANISHED < delta.dot(normal) < 1 / VANISHED**2:
+                break
+            stretch_basis(box.basis, delta, normal, rho)
+        return None
+
+
+def first_point(model: Given, rng: np.random.Generator) -> Generator[tuple[Array, Any], Array, Measured]:
+    """The start, or else the first sample that does not fail."""
+    row, cost = model.start or (model.mu, math.inf)
+    while cost == math.inf:
+        rows = samples(model.whole, 1, rng)
+        row, cost = rows[0], (yield rows, model).item()
+    return row, cost
+
+
+def double_shots(rng: np.random.Generator, d: int) -> Iterator[Array]:
+    """Pairs (u, -u) with u uniform in [-1, 1]^d, drawn a block at a time."""
+    while True:
+        u = rng.uniform(-1, 1, (64, 1, d))
+        yield from np.concatenate([u, -u], axis=1)

@@ -1,0 +1,34 @@
+"""Restarts: when a method has converged, run it again on the whole space."""
+
+import numpy as np
+from attrs import frozen
+
+from ..data import DATA
+from .protocol import Method, Steps, given
+
+
+@frozen
+class Restart:
+    """Run `method` (a name or a method) again each time it converges. Only the first run uses the start."""
+
+    method: str | Method
+
+    def __attrs_post_init__(self) -> None:
+        from . import lookup  # the table of names includes methods that are built with Restart
+
+        object.__setattr__(self, "method", lookup(self.method))
+
+    def __call__(self, model: DATA, rng: np.random.Generator, batch: int = 1) -> Steps:
+        assert callable(self.method)
+        model = given(model)
+        while True:
+            steps = self.method(model, rng, batch)
+            try:
+                step = next(steps)
+            except StopIteration as ended:  # a method that asks for nothing would restart for ever
+                return ended.value  # type: ignore[no-any-return]
+            try:
+                while True:
+                    step = steps.send((yield step))
+            except StopIteration:
+                model = model.afresh()

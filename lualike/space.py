@@ -1,0 +1,176 @@
+"""The user's space: checked once, then used to turn rows into the points that f takes, and back."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import checks
+from .columns import INT, REAL, Bounded
+from .data import DATA, NUM, SYM, TRI
+from .draws import Array
+from .packed import pack
+
+MOST_COLUMNS = 100_000
+# A cell may move 1e30 spreads and still has to be squared, so ordinary columns keep within these sizes.
+LARGEST, NARROWEST = 1e100, 1e-100
+
+
+class Space:
+    def __init__(self, space: Any) -> None:
+        self.model = pack(checked_model(space))
+        self.layout = layout = self.model.layout
+        self.names = layout.names
+        self.plain = self.names is None and not layout.syms.size  # a point is just its row
+        self.whole: list[int] = np.flatnonzero(layout.whole).tolist()
+        self.ints = np.flatnonzero([isinstance(col, INT) for col in layout.columns])
+        self.values = {j: list(layout.columns[j].has) for j in layout.syms.tolist()}
+        self.symbols = np.fromiter((v for vs in self.values.values() for v in vs), object, layout.symbols)
+        self.arrays = {j: as_array(values) for j, values in self.values.items()}
+        self.positions = {j: {v: k for k, v in enumerate(values)} for j, values in self.values.items()}
+
+    def cells(self, rows: Array, symbols: NDArray[Any]) -> list[list[Any]]:
+        """Rows as lists of Python floats, ints and entries of `symbols`."""
+        layout = self.layout
+        if not layout.discrete:
+            return rows.tolist()  # type: ignore[no-any-return]
+        cells = rows.astype(object)
+        if self.ints.size:
+            cells[:, self.ints] = rows.take(self.ints, 1).astype(np.int64)
+        if layout.syms.size:
+            cells[:, layout.syms] = symbols[rows.take(layout.syms, 1).astype(np.intp) + layout.first]
+        return cells.tolist()  # type: ignore[no-any-return]
+
+    def named(self, cells: list[list[Any]]) -> list[Any]:
+        return cells if self.names is None else [dict(zip(self.names, row, strict=False)) for row in cells]
+
+    def points(self, rows: Array) -> Any:
+        """A sequence of new points, which f may change."""
+        return rows.copy() if self.plain else self.named(self.cells(rows, self.symbols))
+
+    def point(self, row: Array) -> Any:
+        return self.points(row[None])[0]
+
+    def table(self, rows: Array) -> Any:
+        """What a vectorized f takes: an (n, d) array, or a dict of arrays."""
+        if self.names is None:
+            return rows.copy()
+        cells = rows.T.copy()
+        columns: list[Any] = list(cells)
+        if self.layout.discrete:
+            for j, column in zip(self.whole, cells.take(self.whole, 0).astype(np.int64), strict=True):
+                columns[j] = self.arrays[j].take(column) if j in self.arrays else column
+        return dict(zip(self.names, columns, strict=True))
+
+    def rows(self, points: Any, what: str) -> Array:
+        """The rows of some points (or of a table), each of which must lie in the space."""
+        layout = self.layout
+        if isinstance(points, Mapping):
+            points = [dict(zip(points, cells, strict=True)) for cells in zip(*points.values(), strict=True)]
+        rows = numeric(points, layout.d) if self.plain else None
+        if rows is None:
+            rows = np.array([self.row(point, what) for point in points], float).reshape(-1, layout.d)
+        wrong = ~np.isfinite(rows) | (layout.repair(rows.copy()) != rows)
+        if wrong.any():
+            i, j = np.argwhere(wrong)[0].tolist()
+            raise ValueError(self.outside(what, j, rows[i, j]))
+        return rows
+
+    def row(self, point: Any, what: str) -> list[float]:
+        if self.names is not None:
+            if not isinstance(point, Mapping) or point.keys() != set(self.names):
+                raise ValueError(f"{what} must be a dict with the keys {self.names}, got {point!r}")
+            point = [point[name] for name in self.names]
+        elif (
+            isinstance(point, Mapping | str)
+            or not isinstance(point, Iterable)
+            or len(list(point)) != self.layout.d
+        ):
+            raise ValueError(f"{what} must be a sequence of {self.layout.d} values, got {point!r}")
+        row = list(point)
+        for j, value in enumerate(row):
+            if j in self.positions:
+                try:
+                    row[j] = self.positions[j][value]
+                except (KeyError, TypeError):
+                    raise ValueError(self.outside(what, j, value)) from None
+            elif type(value) is not float and not isinstance(value, Real):
+                raise ValueError(self.outside(what, j, value))
+        return row
+
+    def outside(self, what: str, j: int, value: Any) -> str:
+        layout, col = self.layout, self.layout.columns[j]
+        kind = "a whole number" if layout.whole[j] else "a finite number"
+        takes = f"one of {self.values[j]}" if j in self.values else kind
+        if isinstance(col, Bounded | TRI):
+            takes += f" from {col.lo} to {col.hi}"
+        shown = value.item() if isinstance(value, np.generic) else value
+        return f"{what} is outside the space: {layout.label(j)} is {shown!r}, but takes {takes}"
+
+
+def numeric(points: Any, d: int) -> Array | None:
+    """The points as one array, if that is plainly what they are."""
+    try:
+        array = np.array(points)
+    except ValueError:
+        return None
+    return array.astype(float) if array.dtype.kind in "fiu" and array.shape[1:] == (d,) else None
+
+
+def as_array(values: list[Any]) -> NDArray[Any]:
+    """Symbols in NumPy's own type where that changes none of them, or else as objects."""
+    if {type(value) for value in values} in ({str}, {int}, {float}, {bool}):
+        array = np.array(values)
+        if array.tolist() == values:
+            return array
+    return np.fromiter(values, object, len(values))
+
+
+def checked_model(space: Any) -> DATA:
+    cols = space.cols if isinstance(space, DATA) else space
+    if isinstance(cols, str) or not isinstance(cols, Mapping | Sequence | np.ndarray):
+        raise TypeError(
+            f"space must be a list or dict of columns or (lo, hi) pairs, or a DATA, got {space!r}"
+        )
+    if not 0 < len(cols) <= MOST_COLUMNS:
+        raise ValueError(f"space must have from 1 to {MOST_COLUMNS:,} columns, got {len(cols):,}")
+    if isinstance(cols, Mapping):
+        return DATA({name: checked_column(name, col) for name, col in cols.items()})
+    return DATA([checked_column(j, col) for j, col in enumerate(cols)])
+
+
+def checked_column(name: Any, col: Any) -> Any:
+    try:
+        if isinstance(col, tuple | list | np.ndarray) and len(col) == 2 and not isinstance(col[0], str):
+            col = REAL(*col)
+        check_column(col)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"column {name!r}: {error}") from None
+    return col
+
+
+def check_column(col: Any) -> None:
+    if isinstance(col, SYM):
+        counts = [checks.number("a SYM's count", count) for count in col.has.values()]
+        if not counts or min(counts) < 0:
+            raise ValueError(f"a SYM needs values, with no count below 0, as in SYM(['a', 'b']), got {col}")
+        return
+    if isinstance(col, NUM):
+        checks.positive("a NUM's sd (its starting spread)", col.sd)
+        size, width = max(abs(checks.number("a NUM's mu", col.mu)), col.sd), col.sd
+    elif isinstance(col, Bounded | TRI):
+        cells = [col.lo, col.mid, col.hi] if isinstance(col, TRI) else [col.lo, col.hi]
+        if [checks.number(f"each number in {col}", cell) for cell in cells] != sorted(cells):
+            raise ValueError(f"the numbers in {col} must go from low to high")
+        size, width = (
+            (1, 1) if getattr(col, "log", False) else (max(-col.lo, col.hi), col.hi - col.lo or math.inf)
+        )
+    else:
+        raise TypeError(f"expected a (lo, hi) pair, REAL, INT, NUM, TRI or SYM([...choices]), got {col!r}")
+    if size > LARGEST or width < NARROWEST:
+        raise ValueError(
+            f"{col} is larger than {LARGEST} or narrower than {NARROWEST}: rescale it, or use log=True"
+        )

@@ -1,0 +1,45 @@
+"""Coordinates in which every free column looks alike: centred on 0, with a range of 1."""
+
+import numpy as np
+
+from ...draws import Array
+from ...packed import Packed
+
+SPREAD = 0.2  # the sd of a first Gaussian, in ranges: pycma's setting for BBOB. A NUM's sd maps to it.
+
+
+class Cube:
+    """A point has one cell for each of `columns` (by default the free ones). A NUM's limits are infinite."""
+
+    def __init__(self, model: Packed, columns: np.ndarray | None = None) -> None:
+        self.model, self.layout = model, model.layout
+        self.columns = at = model.layout.free if columns is None else columns
+        self.d = len(at)
+        low, high = model.layout.low[at], model.layout.high[at]
+        self.bounded = np.isfinite(low)
+        self.width = np.where(self.bounded, high - low, model.sd[at] / SPREAD)
+        self.centre = np.where(self.bounded, np.where(self.bounded, low, 0) + self.width / 2, model.mu[at])
+        # A hair past the bounds, so that a point at its limit lands exactly on one.
+        hair = 4 * np.spacing(np.abs(self.centre) + self.width) / self.width
+        self.hi = np.where(self.bounded, 0.5 + hair, np.inf)
+        self.lo = -self.hi
+
+    def clip(self, points: Array) -> Array:
+        return np.minimum(np.maximum(points, self.lo), self.hi)
+
+    def rows(self, points: Array) -> Array:
+        """Valid rows. Other columns take the model's mu."""
+        cells = points * self.width + self.centre
+        if self.d < self.layout.d:
+            cells, moved = np.tile(self.model.mu, (len(points), 1)), cells
+            cells[:, self.columns] = moved
+        return self.layout.outward(cells)
+
+    def points(self, rows: Array) -> Array:
+        return (self.layout.inward(np.array(rows))[:, self.columns] - self.centre) / self.width
+
+    def summary(self, mean: Array, sd: Array | float) -> Packed:
+        """A model in the user's units, for `Result.model`."""
+        mu, sds = self.model.mu.copy(), self.model.sd.copy()
+        mu[self.columns], sds[self.columns] = mean * self.width + self.centre, sd * self.width
+        return Packed(self.layout, mu, sds, self.model.shares, None, 0)

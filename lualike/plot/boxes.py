@@ -1,0 +1,82 @@
+"""RAS on two columns: its trajectory and boxes, one box enlarged, and how value and size change."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..box import BOX
+from ..draws import Array
+from .canvas import BLUE, GREEN, LITERAL, RED, cost_axis, legend, panels
+from .progress import best
+from .recording import Trace
+from .terrain import draw_map
+
+CORNERS = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]])
+MOST_BOXES = 25
+
+
+def shaker(
+    run: Trace, ax: Any = None, *, step: int = -1, window: Any = None, marks: Mapping[Any, Any] | None = None
+) -> Any:
+    """Four panels. A step is one evaluation, and `step` chooses the box to enlarge.
+
+    `window` is a (lo, hi) pair for each column, and `marks` a dict from labels to points.
+    """
+    run.check(2, "shaker")
+    boxed = [k for k, past in enumerate(run.steps) if isinstance(past.model, BOX)]
+    if not boxed:
+        raise ValueError("shaker needs steps that have a BOX: trace a few more, with method='ras'")
+    step, shown = run.index(step), run.window(window)
+    step = next((k for k in boxed if k >= step), boxed[-1])  # the first point comes before any box
+    whole, close, values, sizes = panels(ax, 4, 2, (4.6, 3.6))
+    draw_map(whole, run, shown, marks)
+    draw_trajectory(whole, run, boxed, step)
+    draw_box(close, run, step)
+    best(run.result, values)
+    draw_sizes(sizes, run, boxed)
+    for panel in values, sizes:
+        panel.axvline(step, color=RED, linewidth=1)
+        panel.set_xlabel("step (one evaluation)")
+    return whole.figure
+
+
+def outline(run: Trace, box: BOX) -> Array:
+    return run.scaled(box.centre + CORNERS @ box.basis)
+
+
+def draw_trajectory(ax: Any, run: Trace, boxed: list[int], step: int) -> None:
+    for k in boxed[:: -(-len(boxed) // MOST_BOXES)]:
+        [box] = ax.plot(*outline(run, run.steps[k].model).T, color=GREEN, linewidth=1)
+    path = np.array([run.centre(run.steps[k]) for k in boxed])
+    [line] = ax.plot(*path.T, ".-", color=BLUE, markersize=4, linewidth=1.2)
+    [start] = ax.plot(*path[0], "s", color="black", markersize=6)
+    [chosen] = ax.plot(*outline(run, run.steps[step].model).T, color=RED, linewidth=2)
+    legend(ax, [(start, "start"), (line, "path"), (box, "some boxes"), (chosen, f"step {step}")])
+    ax.set_title("the trajectory; darker is better", fontsize="medium")
+
+
+def draw_box(ax: Any, run: Trace, step: int) -> None:
+    """Drawn about its own centre, so that it still shows when it is smaller than the centre's last digit."""
+    taken = run.steps[step]
+    basis = run.scaled(taken.model.basis)
+    ax.fill(*(CORNERS @ basis).T, facecolor=(RED, 0.12), edgecolor=RED, linewidth=2)
+    for vector in basis:
+        [arm] = ax.plot([0, vector[0]], [0, vector[1]], color="black", linewidth=1)
+    [centre] = ax.plot(0, 0, "o", color=BLUE)
+    [tried] = ax.plot(*(run.placed(taken.rows)[0] - run.centre(taken)), "X", color=GREEN, markersize=9)
+    legend(ax, [(centre, "centre"), (arm, "basis vectors"), (tried, "point tried")])
+    ax.set_xlabel(f"change in {run.label(0)}", **LITERAL)
+    ax.set_ylabel(f"change in {run.label(1)}", **LITERAL)
+    ax.locator_params(nbins=5)
+    ax.set_title(f"the box at step {step}, enlarged", fontsize="medium")
+
+
+def draw_sizes(ax: Any, run: Trace, boxed: list[int]) -> None:
+    """The basis's singular values: how far the box reaches along its longest and shortest directions."""
+    reach = np.linalg.svd(run.scaled(np.array([run.steps[k].model.basis for k in boxed])), compute_uv=False)
+    unit = cost_axis(ax, reach.ravel(), "size of the box")
+    [long] = ax.plot(boxed, reach[:, 0] / unit, color=GREEN)
+    [short] = ax.plot(boxed, reach[:, 1] / unit, "--", color=GREEN)
+    legend(ax, [(long, "longest direction"), (short, "shortest direction")])
+    ax.grid(alpha=0.3)

@@ -1,0 +1,130 @@
+"""What every picture shares: axes, colours, literal text, a scale for costs, and saving."""
+
+import io
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..draws import Array
+
+Path = str | os.PathLike[str]
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+BLUE, RED, GREEN, ORANGE, PINK, SKY = COLOURS = (
+    "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9",
+)  # fmt: skip
+GREY = "#999999"
+LITERAL = {"parse_math": False, "usetex": False}  # "$x_1$" in a user's name is not a formula
+LONGEST = 40  # characters in a label
+WIDE = 1000  # costs that differ by this factor get a logarithmic axis
+EXTREME = 1e200  # matplotlib's ticks and margins overflow near the ends of the floats
+
+
+def pyplot() -> Any:
+    try:
+        import matplotlib.pyplot
+    except ImportError as error:
+        raise ImportError(
+            'pictures need matplotlib: run pip install ".[plot]" in a clone of lualike'
+        ) from error
+    return matplotlib.pyplot
+
+
+def new_figure(width: float, height: float) -> Any:
+    return pyplot().figure(figsize=(width, height), layout="constrained")
+
+
+def panels(ax: Any, count: int, across: int, size: tuple[float, float], **sharing: Any) -> list[Any]:
+    """The caller's axes, which must number `count`, or else a new grid with panels of this size."""
+    if ax is None:
+        across = min(across, count)
+        down = -(-count // across)
+        return grid(new_figure(across * size[0], down * size[1]), count, across, **sharing)
+    given = list(np.ravel(ax))
+    if len(given) != count:
+        raise ValueError(f"this picture has {count} panels, so ax must hold {count} axes, got {len(given)}")
+    return given
+
+
+def grid(figure: Any, count: int, across: int, **sharing: Any) -> list[Any]:
+    axes = list(figure.subplots(-(-count // across), across, squeeze=False, **sharing).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return axes[:count]
+
+
+def labelled(things: Any) -> dict[Any, Any]:
+    """One thing, a list of them or a dict from labels to them, as a dict. A lone thing's label is None."""
+    if not isinstance(things, Mapping | list | tuple):
+        return {None: things}
+    if not things:
+        raise ValueError(f"there is nothing to draw in {things!r}")
+    return dict(things) if isinstance(things, Mapping) else {f"run {i}": v for i, v in enumerate(things)}
+
+
+def text(value: Any) -> str:
+    """A user's name or symbol, on one line and short enough to leave room for the picture."""
+    words = str(value)
+    words = words if words.isprintable() and words else repr(words)
+    return words if len(words) <= LONGEST else f"{words[: LONGEST // 2]}…{words[1 - LONGEST // 2 :]}"
+
+
+def legend(owner: Any, entries: Iterable[tuple[Any, Any]], **options: Any) -> None:
+    """Pairs of an artist and its label. Labels are set afterwards, as matplotlib hides those like "_a"."""
+    artists, labels = zip(*entries, strict=True)
+    box = owner.legend(artists, ["label"] * len(labels), fontsize="small", **options)
+    for shown, label in zip(box.get_texts(), labels, strict=True):
+        shown.set(text=text(label), **LITERAL)
+
+
+def unit_of(values: Array) -> float:
+    """What to divide by before drawing: 1, unless the values are too large or small for matplotlib."""
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    return 1 if largest == 0 or 1 / EXTREME < largest < EXTREME else float(largest)
+
+
+def cost_axis(ax: Any, values: Array, label: str) -> float:
+    """Give the y axis a scale that suits these values. Returns the unit that they must be divided by."""
+    unit = unit_of(values)
+    values = values[np.isfinite(values)] / unit
+    sizes = np.abs(values[values != 0])
+    if len(sizes):
+        both_signs = values.min() < 0 < values.max()  # then a value near 0 is only passing through
+        small = max(np.median(sizes) if both_signs else sizes.min(), sizes.max() * 1e-60)
+        if sizes.max() > WIDE * small:
+            if values.min() >= small:
+                ax.set_yscale("log")
+            else:
+                decades = np.log10(sizes.max() / small)
+                ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(small)), linscale=1 + decades / 10)
+                ax.yaxis.get_major_locator().set_params(numticks=7)
+    ax.set_ylabel(label if unit == 1 else f"{label} / {unit:.3g}")
+    return unit
+
+
+def save(figure: Any, path: Path) -> None:
+    """Write the figure in the format of the path's suffix, and close it."""
+    try:
+        figure.savefig(path)
+    finally:
+        pyplot().close(figure)
+
+
+def animate(draw: Callable[[int], Any], steps: Iterable[int], path: Path, seconds: float = 0.4) -> None:
+    """Write a GIF with the figure `draw(step)` for each step, shown for `seconds`. The last one lingers."""
+    pyplot()
+    from PIL import Image  # which comes with matplotlib
+
+    frames = []
+    for step in steps:
+        png: Any = io.BytesIO()
+        save(draw(step), png)
+        frames.append(Image.open(png).convert("RGB"))
+    if not frames:
+        raise ValueError("an animation needs at least one step")
+    palette = frames[0].quantize(128, Image.Quantize.FASTOCTREE)  # shared, so a frame stores only changes
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [1000 * seconds] * len(rest) + [5000 * seconds]
+    first.save(path, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

@@ -1,0 +1,54 @@
+"""The best value so far, against evaluations."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..draws import Array
+from ..result import Result
+from .canvas import COLOURS, cost_axis, labelled, legend, panels
+
+MOST_POINTS = 2000  # on a curve: more than a picture has pixels across
+
+
+def best(results: Any, ax: Any = None) -> Any:
+    """Draw one Result, a list of them, or a dict from labels to either.
+
+    A label with a list of Results (one a seed) gets their median, and a band over their middle half.
+    """
+    curves = {label: quartiles(list(labelled(runs).values())) for label, runs in labelled(results).items()}
+    [ax] = panels(ax, 1, 1, (6.4, 3.8))
+    unit = cost_axis(ax, np.concatenate([ys.ravel() for _, ys in curves.values()]), "best value so far")
+    lines = []
+    for i, (counts, values) in enumerate(curves.values()):
+        low, middle, high = values / unit
+        colour, dashes = COLOURS[i % len(COLOURS)], ("-", "--", ":")[i // len(COLOURS) % 3]
+        lines += ax.step(counts, middle, dashes, where="post", color=colour, marker="o", markevery=[-1], ms=4)
+        ax.fill_between(counts, low, high, step="post", color=colour, alpha=0.2, linewidth=0)
+    if all(np.isnan(values).all() for _, values in curves.values()):
+        ax.text(0.5, 0.5, "no finite value", ha="center", transform=ax.transAxes)
+    if None not in curves:
+        legend(ax, zip(lines, curves, strict=True))
+    ax.set(xlabel="evaluations", xlim=(0, 1.03 * max(counts[-1] for counts, _ in curves.values())))
+    ax.locator_params(axis="x", integer=True, nbins=6)
+    ax.grid(alpha=0.3)
+    return ax.figure
+
+
+def quartiles(runs: list[Result]) -> tuple[Array, Array]:
+    """Some counts of evaluations, and the quartiles of the best value there. An ended run keeps its best."""
+    for run in runs:
+        if not isinstance(run, Result):
+            raise TypeError(f"expected a Result, a list of them or a dict of either, got {run!r}")
+    longest = max(1, *(run.nfev for run in runs))
+    counts = np.unique(np.linspace(1, longest, MOST_POINTS).round())
+    values = np.sort([best_after(run, counts) for run in runs], axis=0)
+    values = values[np.rint(np.array([0.25, 0.5, 0.75]) * (len(runs) - 1)).astype(int)]
+    return counts, np.where(np.isfinite(values), values, math.nan)
+
+
+def best_after(result: Result, counts: Array) -> Array:
+    sign = 1 if result.direction == "min" else -1
+    lows = np.fmin.accumulate(np.concatenate([[math.inf], sign * result.costs]))
+    return sign * lows[np.minimum(counts, result.nfev).astype(int)]

@@ -7,11 +7,13 @@ With no flag, this script gives a short tour.
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from statistics import median
 
 from lualike import DATA, NUM, add, clone, floor_sd, randomseed, sample, smooth, top
 
 SEED = 42
+Step = Callable[[DATA], tuple[DATA, NUM]]
 
 
 def f(x: Sequence[float]) -> float:
@@ -60,14 +62,29 @@ def show_rsearch(seed: int) -> None:
     print(text + ".0" if text.lstrip("-").isdigit() else text)  # Lua marks a whole float
 
 
-def show_climb(seed: int, robust: bool = False) -> None:
+def climbs(step: Step, seed: int, rounds: int) -> list[NUM]:
+    """Chain `rounds` climbs from a fresh model, and return the scores that each one saw."""
     randomseed(seed)
-    model, step = MODEL(), robust_climb if robust else climb
-    for _ in range(10):
+    model, scores = MODEL(), []
+    for _ in range(rounds):
         model, seen = step(model)
+        scores.append(seen)
+    return scores
+
+
+def show_climb(seed: int) -> None:
+    for seen in climbs(climb, seed, 10):
         print(f"{math.floor(seen.mu):10} {math.floor(seen.sd):10}")
-    if robust:
-        print("Each column's sd is now", " ".join(f"{col.sd:.2f}" for col in model.cols))
+
+
+def show_race(seeds: range, rounds: int) -> None:
+    runs = [[climbs(step, seed, rounds) for seed in seeds] for step in (climb, robust_climb)]
+    print(f"{'round':>10} {'climb':>10} {'robust':>10}")
+    for i in range(4, rounds, 5):
+        print(f"{i + 1:10}", *(f"{median(run[i].mu for run in kind):10.0f}" for kind in runs))
+    stalled = (sum(run[-1].mu > 1.01 * run[-6].mu for run in kind) for kind in runs)  # f is below 0
+    print(f"{'stalled':>10}", *(f"{n} of {len(seeds)}".rjust(10) for n in stalled), end="")
+    print("   (gained under 1% in the last five rounds)")
 
 
 def tour() -> None:
@@ -77,9 +94,10 @@ def tour() -> None:
     print("\n2. The climb (--climb): ten rounds of 100 samples, refitting the model to the good ones.")
     print(f"{'mean f':>10} {'sd of f':>10}")
     show_climb(SEED)
-    print("\n3. The same climb with the top 10, smoothing and a floor, so that it cannot stall.")
-    print(f"{'mean f':>10} {'sd of f':>10}")
-    show_climb(SEED, robust=True)
+    print("\n3. Each refit tends to narrow the model, until the climb stalls on a slope that never ends.")
+    print("   The robust climb takes the top 10, smooths, and floors each sd. It starts no faster, but it")
+    print("   keeps going. One seed can flatter either, so here is the median mean f over seeds 1 to 21.")
+    show_race(range(1, 22), 30)
     print("\nNext: docs/tutorial.md")
 
 

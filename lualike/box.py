@@ -6,6 +6,7 @@ import numpy as np
 from attrs import cmp_using, define, field
 from numpy.typing import ArrayLike
 
+from . import checks
 from .data import Random
 from .draws import Array
 
@@ -27,8 +28,12 @@ class BOX:
             shapes = f"{self.centre.shape} and {self.basis.shape}"
             raise ValueError(f"BOX needs a centre of shape (d,) and a basis of shape (d, d), got {shapes}")
 
+    def check(self, v: ArrayLike) -> None:
+        if floats(v).shape != self.centre.shape or not np.isfinite(floats(v)).all():
+            raise ValueError(f"this BOX takes a vector of {len(self.centre)} finite numbers, got {v!r}")
+
     def learn(self, v: ArrayLike) -> None:
-        self.centre = floats(v).reshape(self.centre.shape)
+        self.centre = floats(v)
 
     def draw(self, rng: Random) -> Any:
         return self.centre + np.array([2 * rng.random() - 1 for _ in self.basis]) @ self.basis
@@ -39,6 +44,8 @@ class BOX:
 
 def stretch(box: BOX, delta: ArrayLike, rho: float) -> BOX:
     """A new box, `rho` times as long along `delta` and unchanged across it."""
+    box.check(delta)
+    rho = checks.positive("rho", rho)
     delta, new = floats(delta), BOX(box.centre, box.basis, n=box.n)
     if delta.any():
         delta /= np.abs(delta).max()  # only the direction matters, and its square must not underflow

@@ -1,12 +1,12 @@
 """Bounded columns. Each is uniform until it has learnt, and then a NUM that stays in its range."""
 
 import math
-from typing import Self
+from typing import Any, Self
 
 from attrs import define, field
 
 from . import checks
-from .data import NUM, Random
+from .data import NUM, Random, check_number
 
 LARGEST_INT = 2**52  # rows are floats, which hold the halves between whole numbers up to here
 
@@ -45,6 +45,11 @@ class Bounded:
     def inward(self, v: float) -> float:
         return math.log(v) if self.log else v
 
+    def check(self, v: Any) -> None:
+        check_number(v)
+        if not self.lo <= v <= self.hi:
+            raise ValueError(f"{v!r} is outside {type(self).__name__}({self.lo}, {self.hi})")
+
     def learn(self, v: float) -> None:
         moments = NUM(self.mu if self.n > 1 else 0, n=self.n, m2=self.m2)
         moments.learn(self.inward(v))
@@ -76,6 +81,11 @@ class INT(Bounded):
 
     def span(self) -> tuple[float, float]:
         return self.inward(self.lo - 0.5), self.inward(self.hi + 0.5)  # the ends get a full share
+
+    def check(self, v: Any) -> None:
+        super().check(v)
+        if v != round(v):
+            raise ValueError(f"INT({self.lo}, {self.hi}) takes whole numbers, got {v!r}")
 
     def draw(self, rng: Random) -> int:
         return round(super().draw(rng))

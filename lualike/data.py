@@ -5,7 +5,8 @@ operations, so the floats match. docs/porting.md lists each departure.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
+from numbers import Real
 from typing import Any, Protocol, Self, TypeVar
 
 from attrs import define, field
@@ -24,6 +25,7 @@ class Column(Protocol):
 
     n: int
 
+    def check(self, v: Any) -> None: ...
     def learn(self, v: Any) -> None: ...
     def draw(self, rng: Random) -> Any: ...
     def blank(self) -> Self: ...
@@ -37,6 +39,9 @@ class NUM:
     sd: float = 0
     n: int = field(default=0, kw_only=True)
     m2: float = field(default=0, kw_only=True)
+
+    def check(self, v: Any) -> None:
+        check_number(v)
 
     def learn(self, v: float) -> None:
         delta = v - self.mu  # Welford's update
@@ -63,10 +68,15 @@ class TRI:
     hi: float = 1
     n: int = field(default=0, kw_only=True)
 
+    def check(self, v: Any) -> None:
+        check_number(v)
+
     def learn(self, v: float) -> None:
         pass
 
     def draw(self, rng: Random) -> float:
+        if not self.lo <= self.mid <= self.hi:
+            raise ValueError(f"a TRI needs lo <= mid <= hi, got {self}")
         u, v = rng.random(), rng.random()
         if self.lo == self.hi:
             return self.lo
@@ -90,6 +100,9 @@ class SYM:
         self.has = dict(has) if isinstance(has, Mapping) else dict.fromkeys(self.listed, 1)
         self.n = sum(self.has.values())
 
+    def check(self, v: Any) -> None:
+        hash(v)  # a list, say, cannot be counted
+
     def learn(self, v: Any) -> None:
         self.has[v] = self.has.get(v, 0) + 1
 
@@ -111,6 +124,13 @@ class SYM:
         return empty
 
 
+def check_number(v: Any) -> None:
+    if type(v) is not float and not isinstance(v, Real):
+        raise TypeError(f"a numeric column takes a number, or '?' for a missing one, got {v!r}")
+    if not math.isfinite(v):
+        raise ValueError(f"a numeric column takes a finite number, or '?' for a missing one, got {v!r}")
+
+
 def distinct(values: Sequence[Any]) -> tuple[Any, ...]:
     if isinstance(values, str | bytes | set | frozenset):
         raise TypeError(f"SYM takes a list of values or a dict of counts, not {values!r}")
@@ -130,6 +150,16 @@ class DATA:
 
     cols: Any = field(factory=list)
     n: int = field(default=0, kw_only=True)
+
+    def check(self, row: Any) -> None:
+        if isinstance(self.cols, dict):
+            if not (isinstance(row, Mapping) and row.keys() >= self.cols.keys()):
+                raise ValueError(f"a row must be a dict with the keys {list(self.cols)}, got {row!r}")
+        elif isinstance(row, Mapping | str) or not isinstance(row, Sized) or len(row) != len(self.cols):
+            raise ValueError(f"a row must be a list of {len(self.cols)} cells, got {row!r}")
+        for key, col in self.pairs():
+            if not missing(col, row[key]):  # type: ignore[index]
+                col.check(row[key])  # type: ignore[index]
 
     def learn(self, row: Any) -> None:
         for key, col in self.pairs():
@@ -153,9 +183,14 @@ Value = TypeVar("Value")
 Kind = TypeVar("Kind", bound=Column)
 
 
+def missing(col: Column, v: Any) -> bool:
+    return isinstance(v, str) and v == MISSING and v not in getattr(col, "listed", ())
+
+
 def add(col: Column, v: Value) -> Value:
     """Teach a column one value, or a DATA one row, and return it. "?" is missing and changes nothing."""
-    if not (isinstance(v, str) and v == MISSING and v not in getattr(col, "listed", ())):
+    if not missing(col, v):
+        col.check(v)  # first, so that a bad value changes nothing
         col.n += 1
         col.learn(v)
     return v

@@ -60,10 +60,14 @@ def pack(model: DATA | Column) -> Packed:
     """The model as arrays. A lone column counts as a model of one column."""
     if isinstance(model, Packed) and model.unpacked is None:
         return model
+    if not hasattr(model, "n"):
+        raise TypeError(f"expected a model, such as DATA([NUM(0, 1), REAL(0, 5)]), got {model!r}")
     data = model if isinstance(model, DATA) else DATA([model], n=math.ceil(model.n))
     columns = [col for _, col in data.pairs()]
     layout = Layout(columns, list(data.cols) if isinstance(data.cols, dict) else None)
     mu, sd = np.array([moments(col) for col in columns], float).reshape(-1, 2).T.copy()
+    for j in np.flatnonzero(~(np.isfinite(mu) & np.isfinite(sd) & (sd >= 0))).tolist():
+        raise ValueError(f"{layout.label(j)} needs a finite mu and an sd of at least 0, got {columns[j]}")
     shares = np.array([share for col in columns if isinstance(col, SYM) for share in shares_of(col)])
     fresh = np.array([isinstance(col, TRI) or (isinstance(col, Bounded) and not col.n) for col in columns])
     return Packed(layout, mu, sd, shares, fresh if fresh.any() else None, data.n)
@@ -73,6 +77,8 @@ def moments(col: Any) -> tuple[float, float]:
     if isinstance(col, SYM):
         return 0, 0
     if isinstance(col, TRI):
+        if not col.lo <= col.mid <= col.hi:
+            raise ValueError(f"a TRI needs lo <= mid <= hi, got {col}")
         left, right = col.mid - col.lo, col.hi - col.mid
         return (col.lo + col.mid + col.hi) / 3, math.hypot(left, right, left + right) / 6
     return col.mu, col.sd
@@ -80,9 +86,9 @@ def moments(col: Any) -> tuple[float, float]:
 
 def shares_of(col: SYM) -> list[float]:
     if not col.has:
-        raise ValueError(
-            "a SYM is empty: give its values as a list, as in SYM(['a', 'b']), and clones keep them"
-        )
+        raise ValueError("a SYM is empty: list its values, as in SYM(['a', 'b']), and clones keep them")
+    if not all(0 <= count < math.inf for count in col.has.values()):
+        raise ValueError(f"a SYM's counts must be finite and at least 0, got {col}")
     total = sum(col.has.values())
     return [count / total if total else 1 / len(col.has) for count in col.has.values()]
 

@@ -1,10 +1,12 @@
 """Two guards against a model that collapses before it has found the minimum."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import checks
-from .data import DATA
+from .data import DATA, SYM
 from .draws import Array
 from .layout import Layout
 from .packed import Packed, pack
@@ -16,7 +18,9 @@ def floor_sd(model: DATA, eps: ArrayLike) -> DATA:
     Each value of a SYM keeps a share of at least eps, or an equal share if that is less.
     """
     old = pack(model)
-    layout, shares = old.layout, old.shares
+    layout, shares, eps = old.layout, old.shares, np.asarray(eps, float)
+    if eps.shape not in ((), (layout.d,)) or not eps.dot(eps) < math.inf:
+        raise ValueError(f"eps must be one finite number, or one for each of {layout.d} columns, got {eps}")
     if layout.syms.size:
         floors = np.full(layout.d, eps, float).take(layout.syms)
         shares = floor_shares(layout, shares, np.minimum(floors, 1 / layout.sizes))
@@ -33,12 +37,26 @@ def floor_shares(layout: Layout, shares: Array, floors: Array) -> Array:
 
 def smooth(new: DATA, old: DATA, alpha: float) -> DATA:
     """A new model at alpha * new + (1 - alpha) * old, in every mu, sd and share. 1 is no smoothing."""
-    if not 0 < alpha <= 1:
-        checks.fraction("alpha", alpha)
+    if not (type(alpha) is float and 0 < alpha <= 1):
+        alpha = checks.fraction("alpha", alpha)
     a, b = pack(new), pack(old)
-    if a.layout is not b.layout and (a.layout.d, a.layout.symbols) != (b.layout.d, b.layout.symbols):
-        raise ValueError(f"smooth needs two models with the same columns and symbols, got {new} and {old}")
+    if a.layout is not b.layout:
+        a, b = aligned(a, b)
     rest = 1 - alpha
     shares = alpha * a.shares + rest * b.shares if a.layout.symbols else a.shares
     fresh = a.fresh if a.fresh is None or alpha == 1 else None if b.fresh is None else a.fresh & b.fresh
     return Packed(a.layout, alpha * a.mu + rest * b.mu, alpha * a.sd + rest * b.sd, shares, fresh, a.n)
+
+
+def aligned(new: Packed, old: Packed) -> tuple[Packed, Packed]:
+    """Both models with each SYM's values in one order. A clone has only those that it met, as it met them."""
+    a, b = ((m.layout.d, m.layout.names, list(m.layout.logs), list(m.layout.syms)) for m in (new, old))
+    if a != b:
+        raise ValueError(f"smooth needs two models with the same columns, got {new} and {old}")
+    first, second = new.plain(), old.plain()
+    for key, col in first.pairs():
+        if isinstance(col, SYM):
+            other = second.cols[key]
+            zeros = dict.fromkeys(other.has | col.has, 0)
+            col.has, other.has = zeros | col.has, zeros | other.has
+    return pack(first), pack(second)

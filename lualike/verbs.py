@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import checks
 from .box import BOX
 from .columns import Bounded
 from .data import DATA, SYM, TRI, Column
@@ -22,6 +23,10 @@ NO_SHARES: Array = np.empty(0)
 
 def samples(model: DATA | Column, n: int, rng: np.random.Generator) -> Array:
     """Draw n independent rows from the model."""
+    if type(n) is not int or n < 0:
+        n = checks.count("n", n, least=0)
+    if not isinstance(rng, np.random.Generator):
+        raise TypeError(f"rng must be a NumPy Generator, such as numpy.random.default_rng(0), got {rng!r}")
     if box := lone_box(model):
         return box.centre + rng.uniform(-1, 1, (n, len(box.basis))) @ box.basis
     model = pack(model)
@@ -65,6 +70,8 @@ def adds(model: DATA | Column, rows: ArrayLike) -> None:
     """Teach the model many rows, in place: the same statistics as `add` on each."""
     if box := lone_box(model):
         rows = as_rows(rows, len(box.centre))
+        if not np.isfinite(rows).all():
+            raise ValueError(f"a BOX takes finite numbers, got {rows}")
         for row in rows[-1:]:
             box.learn(row)
         box.n += len(rows)
@@ -80,11 +87,14 @@ def adds(model: DATA | Column, rows: ArrayLike) -> None:
 
 
 def check_cells(layout: Layout, rows: Array) -> None:
-    cells = rows[:, layout.syms]
-    if not ((cells >= 0) & (cells < layout.sizes) & (cells == np.rint(cells))).all():
-        raise ValueError("a SYM cell must be the position of one of its values: 0, 1, ...")
-    if not (rows[:, layout.logs] > 0).all():
-        raise ValueError("a cell of a log column must be above 0")
+    """Refuse rows that `samples` could not have drawn."""
+    valid = np.isfinite(rows)
+    if layout.bounded:
+        valid &= layout.repair(rows.copy()) == rows
+    if not valid.all():
+        i, j = np.argwhere(~valid)[0].tolist()
+        hint = ": a SYM cell is the position of its value" if j in layout.syms else ""
+        raise ValueError(f"{layout.label(j)} is {layout.columns[j]}, which cannot hold {rows[i, j]}{hint}")
 
 
 def merge(col: Any, cells: Array) -> None:
@@ -113,7 +123,10 @@ def fit(model: DATA, rows: ArrayLike, weights: ArrayLike) -> DATA:
     chosen = weights.nonzero()[0]
     if not len(chosen):
         return model
-    rows, weights = layout.inward(rows.take(chosen, 0)), weights.take(chosen)
+    rows, weights = rows.take(chosen, 0), weights.take(chosen)
+    if layout.syms.size or layout.logs.size:  # any finite cell will do in the other columns
+        check_cells(layout, rows)
+    layout.inward(rows)
     total = np.add.reduce(weights)
     if not (weights[weights.argmin()] > 0 and total < math.inf):
         raise ValueError(f"weights must be finite and at least 0, got {weights}")
@@ -123,6 +136,8 @@ def fit(model: DATA, rows: ArrayLike, weights: ArrayLike) -> DATA:
         symbols = rows.take(layout.syms, 1).astype(np.intp) + layout.first
         shares = np.bincount(symbols.ravel(), weights.repeat(len(layout.syms)), layout.symbols).astype(float)
     mu = weights.dot(rows)
+    if not mu.dot(mu) < math.inf:
+        raise ValueError(f"fit needs finite cells below 1e150, but the weighted rows' mean is {mu}")
     rows -= mu
     rows *= rows
     return Packed(layout, mu, np.sqrt(weights.dot(rows)), shares, None, len(chosen))

@@ -26,7 +26,7 @@ class top:
         object.__setattr__(self, "ne", checks.count("top's ne", self.ne))
 
     def __call__(self, costs: ArrayLike) -> Array:
-        costs = np.asarray(costs, float)
+        costs = as_costs(costs)
         elites = costs.argsort(kind="stable")[: self.ne]
         if len(elites) and not costs[elites[-1]] < math.inf:
             elites = elites[costs[elites] < math.inf]
@@ -51,21 +51,27 @@ class zscore:
         gaps = excess(costs)
         valid = gaps[gaps < math.inf]
         if valid.any():
-            largest = valid.max()
+            largest = float(valid.max())
             valid /= largest  # squares of 1e300 would overflow
-            mean = valid.sum() / len(valid)
+            mean = float(valid.sum()) / len(valid)
             valid -= mean
-            below = gaps < float(mean + self.cut * math.sqrt(valid.dot(valid) / (len(valid) - 1))) * float(
-                largest
-            )
+            sd = math.sqrt(valid.dot(valid) / (len(valid) - 1))
+            below = gaps < (mean + self.cut * sd) * largest
             if np.count_nonzero(below) >= 2:
                 return below.astype(float)
         share = math.erfc(-self.cut / math.sqrt(2)) / 2
         return top(max(2, round(share * len(valid))))(costs)
 
 
+def as_costs(costs: ArrayLike) -> Array:
+    array = np.asarray(costs, float)
+    if array.ndim != 1:
+        raise ValueError(f"a weight rule takes one cost a row, got shape {array.shape}")
+    return array
+
+
 def excess(costs: ArrayLike) -> Array:
     """Half of each cost's distance above the lowest, and +inf for a failure. Halves cannot overflow."""
-    halves = np.fmin(np.asarray(costs, float) / 2, math.inf)
+    halves = np.fmin(as_costs(costs) / 2, math.inf)
     lowest = halves.min(initial=math.inf)
     return halves - lowest if math.isfinite(lowest) else np.where(halves < 0, 0, math.inf)

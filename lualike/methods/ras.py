@@ -4,7 +4,8 @@ Try a step δ from the box, and then -δ. Stretch the box along δ if either hel
 
 The basis vectors are the rows of B, so the stretch is B·A, as in the authors' C++; their tutorial has A·B.
 Added here: steps stop at the bounds, each column is measured against its own range, a step too small to
-change the point widens the box without an evaluation, and the search ends when it stops improving.
+change the point widens the box without an evaluation, an INT column now and then tries its neighbours, and
+the search ends when it stops improving.
 """
 
 import math
@@ -22,10 +23,12 @@ from ..layout import Layout
 from ..verbs import samples
 from .protocol import Given, Measured, Stall, Steps, check_size, given, widths
 
-# Converged: this many steps a column gain nothing but rounding error. Squeezing one direction by 0.9 a step,
-# the box is over 20,000 times smaller by then.
-PATIENCE, TOLERANCE = 100, 1e-13
+# Converged: the best cost gains nothing but rounding error for as long as the box takes to shrink
+# e^SHRINK (22,000) times in every direction. That is 100 steps a column at the default contraction.
+SHRINK, TOLERANCE = 10, 1e-13
 VANISHED = 1e-60  # the squared length of a step, as a fraction of the ranges, that is too small to matter
+ROUND = 64  # steps drawn at once
+BOTH_WAYS = np.array([[1.0], [-1.0]])
 
 
 @frozen
@@ -62,10 +65,10 @@ class RAS:
         metric = np.where(width > 0, width, math.inf) ** -2.0  # as if every range were 1
         row, best = yield from first_point(model, rng)
         box = BOX(layout.inward(row[None].copy())[0], np.diag(self.size * width))
-        here, stall = row.tobytes(), Stall(PATIENCE * (len(layout.free) + 1), TOLERANCE)
+        patience = round(SHRINK / min(1 - self.contraction, 0.1)) * (len(layout.free) + 1)
+        here, stall = row.tobytes(), Stall(patience, TOLERANCE)
         dilation = self.dilation or 1 / self.contraction
-        for u in double_shots(rng, layout.d):
-            deltas = u.dot(box.basis)
+        for deltas in double_shots(box, layout, rng):
             rows, rho = layout.outward(deltas + box.centre), dilation
             for shot in 0, 1:
                 row = rows[shot : shot + 1]
@@ -94,8 +97,12 @@ def first_point(model: Given, rng: np.random.Generator) -> Generator[tuple[Array
     return row, cost
 
 
-def double_shots(rng: np.random.Generator, d: int) -> Iterator[Array]:
-    """Pairs (u, -u) with u uniform in [-1, 1]^d, drawn a block at a time."""
+def double_shots(box: BOX, layout: Layout, rng: np.random.Generator) -> Iterator[Array]:
+    """Pairs (δ, -δ) from the box as it is at each moment: δ = u·B, with u uniform in [-1, 1]^d."""
+    ints = layout.free[layout.whole[layout.free]].tolist()
     while True:
-        u = rng.uniform(-1, 1, (64, 1, d))
-        yield from np.concatenate([u, -u], axis=1)
+        for u in rng.uniform(-1, 1, (ROUND, 1, layout.d)) * BOTH_WAYS:
+            yield u.dot(box.basis)
+        for j in ints:  # a box that has shrunk to suit the real columns would never move these again
+            unit = math.log1p(math.exp(-box.centre[j])) if j in layout.logs else 1
+            yield unit * np.eye(1, layout.d, j) * BOTH_WAYS

@@ -1,0 +1,83 @@
+"""The default method on mixed spaces.
+
+python tests/bench/mixed.py tuning    scikit-learn tasks, against Optuna's TPE
+python tests/bench/mixed.py long      long runs, against cmaes' CatCMAwM
+python tests/bench/mixed.py time      CPU time per evaluation, against TPE and as a run grows
+"""
+
+import argparse
+
+import numpy as np
+from mixed_peers import TPES, auto, best_so_far, cached, catcmawm, own_time
+from mixed_problems import LONG, long_problem, neighbours, svm, tree
+
+TASKS = [tree, svm, neighbours]  # only the first was used to tune "auto"
+SEEDS = range(20)  # tuning used seeds from 1000 up
+MARKS = [25, 50, 100]
+
+SIZES = [3, 6]  # columns of each kind
+LONG_SEEDS = range(10)
+TARGETS = np.logspace(2, -8, 51)
+PER_COLUMN = [30, 100, 500]
+NEVER = 2**31 - 1
+
+
+def tuning_runs(solve, task):
+    """The best cost at each mark, as an array of (seed, mark)."""
+    f, space = task()
+    return np.array([best_so_far(solve, f, space, MARKS[-1], seed) for seed in SEEDS])[
+        :, np.subtract(MARKS, 1)
+    ]
+
+
+def tuning():
+    print(f"mean best cost ± its standard error, after {MARKS} evaluations")
+    for task in TASKS:
+        runs = {"auto": tuning_runs(auto, task)}
+        for name, solve in TPES.items():
+            runs[name] = cached(f"mixed-{task.__name__}-{name}", lambda s=solve, t=task: tuning_runs(s, t))
+        for name, best in runs.items():
+            pairs = zip(best.mean(axis=0), best.std(axis=0, ddof=1) / np.sqrt(len(best)), strict=True)
+            print(f"{task.__name__:11}{name:18}", *(f"{mean:9.4g} ± {error:<7.2g}" for mean, error in pairs))
+
+
+def first_hits(solve, name, n, seed):
+    """The evaluation at which each target was first reached, or NEVER."""
+    best = best_so_far(solve, *long_problem(name, n, seed), 3 * n * PER_COLUMN[-1], seed, TARGETS[-1])
+    before = np.searchsorted(-best, -TARGETS)
+    return np.where(before < len(best), before + 1, NEVER).astype(np.int32)
+
+
+def long_runs(solve, n):
+    """An array of (problem, seed, target)."""
+    return np.array([[first_hits(solve, name, n, seed) for seed in LONG_SEEDS] for name in LONG])
+
+
+def summary(hits, d):
+    shares = "".join(f"{np.mean(hits <= each * d):6.2f}" for each in PER_COLUMN)
+    median = np.quantile(hits[..., -1], 0.5, method="higher")
+    return f"{shares}{'-' if median == NEVER else median:>7}   "
+
+
+def long():
+    print(f"share of targets reached after {PER_COLUMN} evaluations a column; median evaluations to 1e-8")
+    for n in SIZES:
+        both = long_runs(auto, n), cached(f"mixed-catcmawm-{3 * n}", lambda n=n: long_runs(catcmawm, n))
+        print(f"{f'{3 * n} columns':20}{'auto':>26}{'CatCMAwM':>29}")
+        for i, name in [*enumerate(LONG), (slice(None), "all")]:
+            print(f"{name:20}", *(summary(hits[i], 3 * n) for hits in both))
+
+
+def time():
+    f, space = long_problem("rastrigin", 3, 0)
+    for name, solve in ({"auto": auto} | TPES).items():
+        solve(f, space, 20, 0)  # imports are not timed
+        for budget in [100, 1000, 10_000] if solve is auto else [100]:
+            print(f"{name}, {budget} evaluations: {1000 * own_time(solve, f, space, budget, 0):.2f} ms each")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (tuning, long, time)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("part", choices=parts)
+    parts[parser.parse_args().part]()

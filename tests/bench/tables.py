@@ -1,0 +1,77 @@
+"""The default method against Optuna's TPE on measured configurations of real systems.
+
+    python tests/bench/tables.py FOLDER
+
+FOLDER holds nine tables from MOOT (github.com/timm/moot; Menzies, Chen and others). A row is one
+configuration and what was measured on it. Each option's values are numbered in order, and a point costs
+what its nearest row costs. The score is the rank of the best row found (1 is the best), as a geometric
+mean over 20 seeds.
+"""
+
+import argparse
+import csv
+from pathlib import Path
+
+import numpy as np
+from mixed_peers import TPES, auto, best_so_far, cached, own_time
+
+from lualike import INT, SYM
+
+FILLED = ["LLVM", "SS-A", "SS-J", "deeparch", "storm"]
+SPARSE = ["BDBC", "SS-Q", "SS-V", "X264_AllMeasurements"]  # they cover little of their grid: wide plateaus
+HELD_OUT = ["SS-A", "deeparch", "SS-V", "X264_AllMeasurements"]  # never used to tune "auto"
+TABLES = FILLED + SPARSE
+GROUPS = {"well filled": FILLED, "sparse": SPARSE, "held out": HELD_OUT, "all": TABLES}
+SEEDS = range(20)  # tuning used seeds from 1000 up
+BUDGET = 100
+MARKS = [25, 50, 100]
+
+
+class Table:
+    def __init__(self, path):
+        with open(path, newline="") as file:
+            header, *rows = csv.reader(file)
+        columns = dict(zip(map(str.strip, header), np.array(rows, float).T, strict=True))
+        self.costs = next(cells for name, cells in columns.items() if name.endswith("-"))
+        options = {k: cells for k, cells in columns.items() if k[-1] not in "+-X!" and np.ptp(cells)}
+        self.levels = np.array([np.unique(cells, return_inverse=True)[1] for cells in options.values()])
+        self.tops = self.levels.max(axis=1)
+        tops = zip(options, self.tops.tolist(), strict=True)
+        self.space = {name: SYM([0, 1]) if top == 1 else INT(0, top) for name, top in tops}
+        self.steps = (np.lcm.reduce(self.tops) // self.tops).astype(float)  # whole, so that ties are exact
+
+    def __call__(self, x):
+        point = np.array([x[name] for name in self.space])
+        return self.costs[(self.steps @ np.abs(self.levels - point[:, None])).argmin()]
+
+    def ranks(self, solve):
+        """An array of (seed, evaluation)."""
+        best = [best_so_far(solve, self, self.space, BUDGET, seed) for seed in SEEDS]
+        return (np.searchsorted(np.sort(self.costs), best) + 1).astype(np.int16)
+
+
+def report(ranks):
+    print(f"{'rank after ' + str(MARKS):26}", *(f"{solver:>22}" for solver in ranks))
+    for label, names in ({name: [name] for name in TABLES} | GROUPS).items():
+        chosen = [TABLES.index(name) for name in names]
+        means = [np.exp(np.log(r[chosen], dtype=float).mean(axis=(0, 1))) for r in ranks.values()]
+        print(f"{label:26}", *(" " + "".join(f"{mean[n - 1]:7.1f}" for n in MARKS) for mean in means))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    tables = [Table(folder / f"{name}.csv") for name in TABLES]
+    ranks = {"auto": np.array([table.ranks(auto) for table in tables])}
+    for name, solve in TPES.items():
+        ranks[name] = cached(f"tables-{name}", lambda solve=solve: [table.ranks(solve) for table in tables])
+    report(ranks)
+    for name, solve in ({"auto": auto} | TPES).items():
+        solve(tables[0], tables[0].space, 20, 0)  # imports are not timed
+        seconds = np.mean([own_time(solve, table, table.space, BUDGET, 0) for table in tables])
+        print(f"{name}: {1000 * seconds:.2f} ms an evaluation")
+
+
+if __name__ == "__main__":
+    main()

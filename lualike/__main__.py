@@ -1,0 +1,8 @@
+"""`python -m lualike` is the `lualike` command."""
+
+import sys
+
+from .cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,21 @@
+"""Refusals for the files that the command writes, made before any work is done."""
+
+import os
+
+from ..journal.file import GLIMPSE
+
+
+def check_output(option: str, path: str) -> None:
+    """Judged by content, so that no link or other spelling leads to a journal being overwritten."""
+    if not os.path.isdir(os.path.dirname(path) or "."):
+        raise ValueError(f"{option} {path} is in a folder that does not exist")
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            if b'"lualike_journal":' in file.read(GLIMPSE):
+                raise ValueError(f"{option} {path} would overwrite a journal: choose another file")
+
+
+def check_picture(path: str) -> None:
+    if len(os.path.splitext(path)[1]) < 2:  # matplotlib would write to another name than the one checked
+        raise ValueError(f"--plot {path} needs an ending that gives the format, such as .png")
+    check_output("--plot", path)

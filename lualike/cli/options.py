@@ -1,0 +1,152 @@
+"""The command's options and help."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace, RawTextHelpFormatter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+from .. import checks
+from ..methods import NAMED
+from .columns import KINDS, column
+from .demo import demo
+from .report import report
+from .tune import tune
+
+PATIENCE = 8  # a program that fails on half of its space starts this badly once in 256 runs
+EXAMPLES = """\
+examples:
+  the zstd settings that make a file smallest
+    lualike minimize --int level=1:19 --int window=10:27 --budget 30 \\
+        -- bash -o pipefail -c 'zstd -c -{level} --zstd=wlog={window} data.bin | wc -c'
+  the fastest xz settings
+    lualike minimize --int level=0:9 --sym finder=hc4,bt4 --time --budget 10 \\
+        -- xz -c --lzma2=preset={level},mf={finder} data.bin
+  two at a time, with a journal: run it again to resume
+    lualike maximize --log lr=1e-5:0.1 --match 'accuracy (\\S+)' --budget 60 \\
+        --workers 2 --timeout 600 --journal tune.jsonl -- ./train --lr {lr}
+  look at that run, even while it goes on
+    lualike report tune.jsonl --csv tune.csv --plot tune.png
+"""
+TUNING = """\
+Run PROGRAM many times, without a shell, with each {NAME} replaced by a value of
+that column. The cost is the one number on the last non-empty line of its stdout.
+"""
+
+
+class Parser(ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, formatter_class=RawTextHelpFormatter, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    """Everything after the first -- is the program's, however much it looks like an option."""
+    split = argv.index("--") if "--" in argv else len(argv)
+    parser, program = build(), list(argv[split + 1 :])
+    options, extra = parser.parse_known_args(joined(argv[:split]))
+    tuning = options.action is tune
+    if extra := extra if tuning else extra + program:
+        parser.error(f"cannot use {extra[0]!r}" + ": the program and its arguments go after --" * tuning)
+    if tuning and not program:
+        parser.error("give the program after --, as in: --real x=0:1 -- ./program {x}")
+    if tuning and not options.columns:
+        parser.error(f"give at least one column, with {', '.join(KINDS)}")
+    options.program = program
+    return options
+
+
+def joined(words: Sequence[str]) -> list[str]:
+    """Tie values such as -1e-3 to their options, because argparse would take them for options too."""
+    tied: list[str] = []
+    for word in words:
+        if tied and tied[-1] in ("--target", "--match"):
+            tied[-1] += f"={word}"
+        else:
+            tied.append(word)
+    return tied
+
+
+def build() -> Parser:
+    parser = Parser(prog="lualike", description="Tune the arguments of any program.", epilog=EXAMPLES)
+    commands = parser.add_subparsers(required=True)
+    for name, direction, extreme in ("minimize", "min", "lowest"), ("maximize", "max", "highest"):
+        sub = commands.add_parser(
+            name,
+            help=f"find the arguments for which a program's cost is {extreme}",
+            usage="%(prog)s COLUMNS [OPTIONS] -- PROGRAM [ARGUMENTS]",
+            description=TUNING,
+            epilog=EXAMPLES,
+        )
+        sub.set_defaults(action=tune, direction=direction)
+        add_columns(sub)
+        add_program_options(sub)
+        add_search_options(sub)
+
+    sub = commands.add_parser("report", help="show what a journal holds, even while its run goes on")
+    sub.set_defaults(action=report)
+    sub.add_argument("journal")
+    sub.add_argument("--plot", metavar="FILE", help="draw the progress, and the cost against each column")
+    sub.add_argument("--csv", metavar="FILE", help="write every evaluation, for a spreadsheet")
+    sub.add_argument("--json", action="store_true", help="print the result as one JSON object")
+
+    sub = commands.add_parser("demo", help="run a lesson of the tutorial")
+    sub.set_defaults(action=demo)
+    sub.add_argument("lesson", help="cem, decoy or ras")
+    sub.add_argument("--plot", metavar="FILE", help="draw it too, as a .png or a .gif")
+    return parser
+
+
+def add_columns(parser: Parser) -> None:
+    add = parser.add_argument_group("columns (give as many as you need)").add_argument
+    for flag, kind in KINDS.items():
+        read = checked(partial(column, kind))
+        add(flag, dest="columns", action="append", type=read, metavar=kind.form, help=kind.help)
+
+
+def add_program_options(parser: Parser) -> None:
+    group = parser.add_argument_group("the program")
+    add, either = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    either("--match", type=checked(pattern), metavar="REGEX", help="the cost is the group in its last match")
+    either("--time", action="store_true", help="the cost is the program's wall time, in seconds")
+    add("--timeout", type=SECONDS, metavar="SECONDS", help="end a slower run, and count it as failed")
+    add("--workers", type=COUNT, default=1, metavar="N", help="run N at a time (default 1)")
+    add("--patience", type=COUNT, default=PATIENCE, metavar="N",
+        help="stop if the first N all fail (default %(default)s)")  # fmt: skip
+
+
+def add_search_options(parser: Parser) -> None:
+    add = parser.add_argument_group("the search").add_argument
+    add("--budget", type=COUNT, metavar="N", help="evaluations in all (default 1000 a column)")
+    add("--target", type=NUMBER, metavar="COST", help="stop at a cost this good")
+    add("--seconds", type=SECONDS, help="start no evaluation after this long")
+    add("--method", choices=NAMED, default="auto", metavar="NAME", help="%(choices)s")
+    add("--seed", type=int, metavar="N", help="default: the journal's, or a new one")
+    add("--journal", metavar="FILE", help="record each evaluation; run again to resume")
+    add("--json", action="store_true", help="print the result as one JSON object")
+    add("--progress", action=BooleanOptionalAction, help="a bar on stderr (default: on a terminal)")
+
+
+def checked(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    """Makes argparse show why a value was refused."""
+
+    def convert(text: str) -> Any:
+        try:
+            return read(text)
+        except (TypeError, ValueError, re.error) as error:
+            raise ArgumentTypeError(f"{text!r}: {error}") from None
+
+    return convert
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    if (compiled := re.compile(text)).groups != 1:
+        raise ValueError(r"it needs exactly one group, around the number, as in 'loss (\S+)'")
+    return compiled
+
+
+COUNT = checked(lambda text: checks.count("it", float(text)))
+SECONDS = checked(lambda text: checks.positive("it", float(text)))
+NUMBER = checked(lambda text: checks.number("it", float(text)))

@@ -1,0 +1,82 @@
+"""A program as an objective: a point goes in, and a cost or a `Failed` comes out."""
+
+import math
+import re
+import shlex
+import signal
+from typing import Any
+
+from attrs import define
+
+from . import child
+from .output import LastLine, Reading, Unreadable, plain, read_line, read_match
+from .signals import Alarm
+from .template import Template
+
+STDERR_LINES = 10  # how many are shown
+
+
+class Failed(Exception):
+    """The program gave no cost for this point. The text, which goes in the journal, says why."""
+
+    def __init__(self, reason: str, words: list[str], stderr: bytes) -> None:
+        self.reason, self.command = reason, shlex.join(words)
+        self.stderr = [line for line in plain(stderr).splitlines() if line.strip()][-STDERR_LINES:]
+        super().__init__(f"{reason}; stderr: {self.stderr[-1][-200:]}" if self.stderr else reason)
+
+    def details(self) -> str:
+        return "\n".join([f"{self.command}: {self.reason}", *(f"  | {line}" for line in self.stderr)])
+
+
+@define
+class Program:
+    template: Template
+    direction: str
+    match: re.Pattern[str] | None
+    timed: bool
+    timeout: float | None
+    alarm: Alarm
+    first: Reading | None = None
+
+    def __call__(self, point: Any) -> float:
+        words, stdout = self.template.fill(point), LastLine(self.match)
+        try:
+            done = child.run(words, ignore if self.timed else stdout.feed, self.timeout, self.alarm)
+        except OSError as error:
+            hint = " (a script needs to exist, be executable, start with #! and be given as ./name)"
+            raise ValueError(
+                f"cannot run {words[0]!r}: {error.strerror}{hint * bool(error.filename)}"
+            ) from None
+        if done.status != 0:
+            raise Failed(self.ending(done.status), words, done.stderr)
+        if self.timed:
+            return done.seconds
+        line = stdout.finish()
+        if self.match and line is None:
+            raise Failed("no line of stdout fits --match", words, done.stderr)
+        reading = read_match(self.match, line or "") if self.match else read_line(line)
+        if math.isnan(reading.cost) or reading.cost == (math.inf if self.direction == "min" else -math.inf):
+            raise Failed(f"printed {reading.cost}", words, done.stderr)
+        return self.comparable(reading)
+
+    def ending(self, status: int | None) -> str:
+        if status is None:
+            return f"timed out after {self.timeout:g} s"
+        if status < 0:
+            return f"killed by signal {-status} ({signal.strsignal(-status)})"
+        return f"exit status {status}"
+
+    def comparable(self, reading: Reading) -> float:
+        """The cost, unless its unit has changed: 1.2s must not beat 900ms."""
+        if reading.cost and math.isfinite(reading.cost):
+            self.first = first = self.first or reading
+            if reading.scale != first.scale:
+                raise Unreadable(
+                    f"the unit changed from {first.text!r} to {reading.text!r}: keep to one unit, "
+                    "or capture the number alone with --match"
+                )
+        return reading.cost
+
+
+def ignore(data: bytes) -> None:
+    pass

@@ -1,0 +1,37 @@
+"""A Result for a person to read, or for a program."""
+
+import json
+import math
+import shlex
+from collections import Counter
+
+from ..journal.header import symbol
+from ..result import Result
+from .columns import Columns, values_of
+
+REASONS_SHOWN = 5
+
+
+def as_text(result: Result, columns: Columns, failures: Counter[str], command: str | None = None) -> str:
+    best = {} if result.x is None else values_of(result.x, columns)
+    rows = {
+        "best": "none" if result.x is None else str(result.fun).removesuffix(".0"),
+        "at": " ".join(f"{name}={shlex.quote(str(value))}" for name, value in best.items()),
+        "evaluations": f"{result.nfev} ({result.nfail} failed)",
+        "failures": ", ".join(f"{reason} (x{n})" for reason, n in failures.most_common(REASONS_SHOWN)),
+        "stopped by": result.reason,
+        "seed": str(result.seed),
+        "command": command,
+    }
+    return "\n".join(f"{label:12} {text}" for label, text in rows.items() if text)
+
+
+def as_json(result: Result, columns: Columns) -> str:
+    """Strict JSON, which has no NaN or infinity: no cost is null, and an infinite one is text."""
+    x = None
+    if result.x is not None:
+        values = values_of(result.x, columns)
+        x = {name: value if symbol(value, 0) == value else str(value) for name, value in values.items()}
+    fun = None if x is None else result.fun if math.isfinite(result.fun) else str(result.fun)
+    rest = {name: getattr(result, name) for name in ("nfev", "nfail", "reason", "seed")}
+    return json.dumps({"x": x, "fun": fun, **rest}, allow_nan=False)

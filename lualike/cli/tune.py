@@ -1,0 +1,100 @@
+"""`lualike minimize` and `lualike maximize`."""
+
+import os
+import shlex
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any
+
+from ..journal import read_journal
+from ..optimize import maximize, minimize
+from ..result import Result
+from . import journals
+from .columns import as_recorded, gathered
+from .probation import Probation
+from .program import Failed, Program
+from .signals import Interrupted, listening
+from .summary import as_json, as_text
+from .template import Template
+
+PASSED_ON = ("method", "budget", "target", "seconds", "seed", "journal", "progress")
+
+
+def tune(options: Namespace) -> int:
+    typed = gathered(options.columns)
+    lines = journals.lines_of(options.journal) if options.journal else []
+    before = read_journal(options.journal) if lines else None
+    space, columns = as_recorded(typed, before.space.cols) if before else (typed, typed)
+    template = Template(options.program, columns)
+    with listening() as alarm:
+        program = Program(template, options.direction, options.match, options.time, options.timeout, alarm)
+        f = Probation(program, options.patience, before.x if before else None)
+        result = None
+        try:
+            with taking_back(options.journal, len(lines), f):
+                result = search(f, space, journals.batch_of(lines) or options.workers, options)
+                f.judge()
+        except Interrupted as error:
+            with suppress(OSError):  # after SIGHUP there is no terminal
+                show(unfinished(error, result, "interrupted"), f, options)
+                print(how_to_resume(options.journal), file=sys.stderr)
+            return 128 + alarm.number
+        except Exception as error:
+            if f.passed or (options.json and f.started):
+                show(unfinished(error, result, "error"), f, options)
+            raise
+    show(result, f, options)
+    return 0 if result.success else 1
+
+
+def search(f: Probation, space: Any, batch: int, options: Namespace) -> Result:
+    """Threads are enough, because each only waits for a process."""
+    optimize = minimize if options.direction == "min" else maximize
+    settings = {name: getattr(options, name) for name in PASSED_ON}
+    with ThreadPoolExecutor(options.workers) if options.workers > 1 else nullcontext() as threads:
+        return optimize(f, space, batch=batch, workers=threads or 1, catch=Failed, **settings)
+
+
+@contextmanager
+def taking_back(path: str | None, had: int, f: Probation) -> Iterator[None]:
+    """If the run stops before the program has ever worked, leave the journal as it was found."""
+    new = path and not os.path.lexists(path)
+    try:
+        yield
+    except Exception as error:
+        if path and not f.passed and os.path.isfile(path):
+            with suppress(OSError, ValueError):  # the error that stopped the run matters more
+                if f.started:
+                    journals.take_back(path, had, f.reasons.total(), isinstance(error, Interrupted))
+                if new and not os.path.getsize(path):
+                    os.remove(path)
+        raise
+
+
+def unfinished(error: Exception, result: Result | None, reason: str) -> Result:
+    """What the search had found when the error came."""
+    if (result := getattr(error, "partial_result", result)) is None:
+        raise error
+    if result.reason != "failed" or reason == "interrupted":
+        result.reason = reason
+    return result
+
+
+def how_to_resume(journal: str | None) -> str:
+    if journal:
+        return f"Run the same command again to resume from {journal}."
+    return "Nothing was saved. With --journal FILE, the same command resumes a run."
+
+
+def show(result: Result, f: Probation, options: Namespace) -> None:
+    template = f.program.template
+    if f.last and f.passed:
+        print(f"The last failure was {f.last.details()}", file=sys.stderr)
+    if options.json:
+        print(as_json(result, template.columns))
+    else:
+        command = None if result.x is None else shlex.join(template.fill(result.x))
+        print(as_text(result, template.columns, f.reasons, command))

@@ -1,0 +1,153 @@
+"""The installed command, tuning real programs. The other test_cli files borrow the helpers at the top."""
+
+import json
+import shlex
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+LUALIKE = str(Path(sysconfig.get_path("scripts"), "lualike"))
+SQUARE = "echo $1 >> calls; echo $(( ($1 - 3) * ($1 - 3) ))"
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+
+
+def words(options, script=None, arguments="{x}"):
+    """The command line for some options and, if given, a shell script that gets the values as $1, $2..."""
+    program = [] if script is None else ["--", "sh", "-c", script, "sh", *arguments.split()]
+    return [*shlex.split(options), *program]
+
+
+def installed(*args, **settings):
+    """Run the command in a process of its own."""
+    return subprocess.run([LUALIKE, *words(*args)], capture_output=True, text=True, timeout=60, **settings)
+
+
+@pytest.fixture
+def lualike(capfd):
+    """Run the command in this process, which saves starting Python. Its children are as real."""
+    from lualike.cli import main
+
+    def run(*args):
+        try:
+            status = main(words(*args))
+        except SystemExit as exit:
+            status = exit.code
+        return subprocess.CompletedProcess(args, status, *capfd.readouterr())
+
+    return run
+
+
+def answer(done):
+    return json.loads(done.stdout, parse_constant=pytest.fail)
+
+
+def lines(path):
+    return Path(path).read_text().splitlines() if Path(path).exists() else []
+
+
+def test_it_ends_with_the_best_values_and_a_command_that_gives_them_again():
+    done = installed("minimize --int x=-5:5 --method random --budget 60 --seed 0", SQUARE)
+    rows = {line[:12].strip(): line[13:] for line in done.stdout.splitlines()}
+    assert (done.returncode, done.stderr, rows["best"], rows["at"]) == (0, "", "0", "x=3")
+    assert subprocess.check_output(rows["command"], shell=True, text=True) == "0\n"
+    assert [path.name for path in Path().iterdir()] == ["calls"]
+
+
+def test_python_dash_m_is_the_same_command_and_its_help_has_examples():
+    text = subprocess.check_output([sys.executable, "-m", "lualike", "--help"], text=True)
+    assert "usage: lualike" in text and "lualike minimize --int" in text
+
+
+def test_json_is_one_object_with_typed_values(lualike):
+    columns = "--int x=1:4 --real r=-2:-2 --log l=1e-5:1e-5 --log-int n=8:8 --sym s=007"
+    done = lualike(f"maximize {columns} --budget 30 --seed 0 --json", "echo $1", "{x} {r} {l} {n} {s}")
+    assert answer(done).keys() == {"x", "fun", "nfev", "nfail", "reason", "seed"}
+    assert answer(done)["x"] == {"x": 4, "r": -2, "l": 1e-5, "n": 8, "s": "007"}
+
+
+def test_bounds_targets_seeds_and_patterns_may_begin_with_a_minus(lualike):
+    done = lualike("minimize --real x=-5:-1 --target -4e0 --seed -1 --match '-> (.*)' --json", 'echo "-> $1"')
+    assert (answer(done)["reason"], answer(done)["seed"]) == ("target", -1)
+    assert -5 <= answer(done)["fun"] == answer(done)["x"]["x"] <= -4
+
+
+def test_time_is_the_cost_and_the_output_is_not_read(lualike):
+    result = answer(lualike("maximize --sym x=0.1 --time --json", "echo 1 2 3; sleep $1"))
+    assert 0.1 <= result["fun"] < 30
+
+
+def test_seconds_ends_a_run(lualike):
+    assert (
+        answer(lualike("minimize --real x=0:1 --seconds 0.05 --json", "sleep 0.02; echo $1"))["reason"]
+        == "seconds"
+    )
+
+
+def test_minus_infinity_is_divergence_and_still_strict_json(lualike):
+    done = lualike("minimize --real x=0:1 --json", "echo -inf")
+    assert (done.returncode, answer(done)["fun"], answer(done)["reason"]) == (1, "-inf", "diverged")
+
+
+@pytest.mark.parametrize(
+    "value", ["two words", 'it\'s "so"', "$(touch made)", "{x}", r"\1", "--help", "a,b", "é"]
+)
+def test_a_value_is_one_literal_argument_and_other_braces_are_left_alone(lualike, value):
+    column = shlex.quote("s=" + value.replace(",", r"\,"))
+    done = lualike(
+        f"minimize --int x=1:1 --sym {column}", 'printf "%s\\n" "$@" > got; echo 1', "{s} {{x}} {y} {} --"
+    )
+    assert (done.returncode, lines("got")) == (0, [value, "{1}", "{y}", "{}", "--"])
+    assert not Path("made").exists()
+
+
+def test_a_unit_that_changes_stops_the_run_and_keeps_the_best_so_far(lualike):
+    done = lualike("minimize --real x=0:1", "test -e seen && echo 1.2s || echo 900ms; touch seen")
+    assert done.returncode == 1 and "from '900ms' to '1.2s'" in done.stderr
+    assert done.stdout.split()[:2] == ["best", "900"]
+
+
+def test_the_progress_bar_goes_to_stderr(lualike):
+    done = lualike("minimize --real x=0:1 --budget 3 --progress --json", "echo $1")
+    assert "3/3" in done.stderr and answer(done)["nfev"] == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("--real x=5:1", "lower bound first"), ("--real x=1", "two numbers"), ("--real x=0:inf", "finite"),
+        ("--log x=0:1", "above 0"), ("--int x=0:1.5", "whole number"), ("--sym x=", "needs values"),
+        ("--sym x=a,a", "differ"), ("--real 0:1", "NAME=LO:HI"), ("", "at least one column"),
+        ("--real x=0:1 --int x=0:1", "two columns"), ("--real x=0:1 --real y=0:1", "never uses the column y"),
+        ("--real x=0:1 --budget 0", "at least 1"), ("--real x=0:1 --timeout nan", "above 0"),
+        ("--real x=0:1 --method cme", "qcem"), ("--sym x=a,b --method ras", "SYM"),
+        ("--real x=0:1 --match loss", "one group"), ("--real x=0:1 --match '('", "unterminated"),
+        ("--real x=0:1 --match '(.)' --time", "not allowed"), ("--real x=0:1 --bugdet 3", "--bugdet"),
+        ("--real x=0:1 ./train", "go after --"), ("--real x=0:1 --journal no/such", "No such file"),
+    ],
+)  # fmt: skip
+def test_bad_options_are_refused_in_one_line_before_anything_runs(lualike, options, said):
+    done = lualike(f"minimize --journal j {options}", SQUARE)
+    assert done.returncode in (1, 2) and said in done.stderr
+    assert (done.stdout, done.stderr.count("\n"), list(Path().iterdir())) == ("", 1, [])
+
+
+def test_a_reader_that_has_gone_causes_no_complaint():
+    command = [LUALIKE, *words("minimize --int x=1:1", SQUARE)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_demo_prints_a_lesson_and_draws_it(lualike):
+    done = lualike("demo cem --plot cem.png")
+    assert done.returncode == 0 and any(map(str.isdigit, done.stdout))
+    assert Path("cem.png").read_bytes().startswith(b"\x89PNG")
+    assert "cem, decoy, ras" in lualike("demo other").stderr

@@ -1,0 +1,166 @@
+# ruff: noqa: F401, F811
+"""Journals pass between runs, and between the command and Python; `report` reads them."""
+
+import csv
+import os
+from pathlib import Path
+
+import pytest
+from test_cli import LUALIKE, answer, in_a_new_folder, lines, lualike
+
+from lualike import INT, REAL, SYM, maximize, minimize, read_journal
+
+RUN = "minimize --real x=-1:1 --seed 0 --json"
+ECHO = "echo $1 >> calls; echo $1"
+
+
+def table(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.reader(file))
+
+
+@pytest.mark.parametrize("had", [0, 4])
+@pytest.mark.parametrize("budget", [6, 30])
+@pytest.mark.parametrize(
+    "mistake",
+    ["-- ./no-such-program {x}", "-- sh trian.sh {x}", "-- echo {x} of 10", "--match 'los (.*)' -- echo {x}"],
+)
+def test_a_mistaken_command_leaves_the_journal_as_it_was(lualike, had, budget, mistake):
+    if had:
+        lualike(f"{RUN} --budget {had} --journal j", ECHO)
+    before = lines("j")
+    assert lualike(f"{RUN} --budget {budget} --journal j {mistake}").returncode == 1
+    assert (lines("j"), Path("j").exists()) == (before, bool(had))
+    for journal in "j", "clean":
+        lualike(f"{RUN} --budget 6 --journal {journal}", ECHO)
+    assert lines("j") == lines("clean")
+
+
+def test_a_mistaken_command_on_several_workers_leaves_it_too(lualike):
+    lualike(f"{RUN} --budget 4 --workers 3 --journal j", ECHO)
+    before = Path("j").read_bytes()
+    assert lualike(f"{RUN} --budget 50 --workers 3 --journal j", "exit 1").returncode == 1
+    assert Path("j").read_bytes() == before
+
+
+@pytest.mark.parametrize("budget", [3, 20])
+def test_real_failures_after_a_resume_are_kept(lualike, budget):
+    best = answer(lualike(f"{RUN} --method random --budget 1 --journal j", ECHO))["fun"]
+    done = lualike(f"{RUN} --method random --budget {budget} --journal j", f"test $1 = {best} && echo $1")
+    assert (done.returncode, answer(done)["nfail"], read_journal("j").nfev) == (0, budget - 1, budget)
+
+
+def test_a_rerun_with_no_budget_adds_nothing(lualike):
+    minimize(lambda p: p["x"], {"x": (-1, 1)}, method="random", seed=0, journal="j")
+    assert answer(lualike(f"{RUN} --method random --journal j", ECHO))["nfev"] == 1000
+    assert lines("calls") == []
+
+
+def test_workers_give_pythons_history_even_if_the_resume_has_another_number(lualike):
+    lualike(f"{RUN} --budget 7 --workers 3 --journal j", ECHO)
+    lualike(f"{RUN} --budget 14 --journal j", ECHO)
+    lualike(f"{RUN} --budget 20 --workers 2 --journal j", ECHO)
+    python = minimize(lambda p: p["x"], {"x": (-1, 1)}, seed=0, batch=3, budget=20)
+    assert read_journal("j").history == python.history and len(lines("calls")) == 20
+
+
+def test_python_resumes_a_journal_that_the_command_began(lualike):
+    space = {"x": INT(1, 99), "r": REAL(0.1, 10, log=True), "s": SYM(["a", "b"])}
+    columns = "--int x=1:99 --log r=0.1:10 --sym s=a,b"
+    lualike(f"maximize {columns} --seed 1 --budget 5 --journal j", ECHO, "{x} {r} {s}")
+    resumed = maximize(lambda p: p["x"], space, budget=9, journal="j")
+    assert resumed.history == maximize(lambda p: p["x"], space, budget=9, seed=1).history
+
+
+@pytest.mark.parametrize(
+    ("space", "columns"),
+    [
+        ({"x": (-1, 1), "s": SYM([1, 2])}, "--sym s=1,2 --real x=-1:1"),
+        ([(-1, 1), SYM([None, 0.5])], "--real x=-1:1 --sym s=None,0.5"),
+        ([(-1, 1), INT(1, 3)], "--real x=-1:1 --int s=1:3"),
+    ],
+)
+def test_the_command_resumes_a_journal_that_python_began(lualike, space, columns):
+    def f(point):
+        return point["x" if isinstance(point, dict) else 0]
+
+    minimize(f, space, budget=5, seed=1, journal="j")
+    done = lualike(
+        f"minimize {columns} --budget 12 --journal j", "case $2 in *.0) exit 1;; esac; echo $1", "{x} {s}"
+    )
+    assert done.returncode == 0
+    assert read_journal("j").history == minimize(f, space, budget=12, seed=1).history
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("minimize --real x=-1:2 --journal j", "another space"),
+        ("maximize --real x=-1:1 --journal j", "direction"),
+        ("minimize --real x=-1:1 --journal calls", "not a lualike journal"),
+    ],
+)
+def test_a_file_that_is_not_this_runs_journal_is_refused_and_left_alone(lualike, options, said):
+    lualike(f"{RUN} --budget 3 --journal j", ECHO)
+    before = lines("j"), lines("calls")
+    done = lualike(options, ECHO)
+    assert done.returncode == 1 and said in done.stderr and (lines("j"), lines("calls")) == before
+
+
+def test_report_reads_a_journal_while_its_run_holds_it_and_a_second_run_is_refused(lualike):
+    second = f"'{LUALIKE}' minimize --real x=-1:1 --journal j -- echo '{{'x}} 2> refusal"
+    script = f"test -e calls && {{ '{LUALIKE}' report j > seen; {second}; }}; {ECHO}"
+    assert answer(lualike(f"{RUN} --budget 2 --journal j", script))["nfev"] == read_journal("j").nfev == 2
+    assert "evaluations  1 (0 failed)" in lines("seen") and "another run" in lines("refusal")[0]
+
+
+def test_report_names_the_columns_that_python_did_not(lualike):
+    result = maximize(lambda p: p[0], [INT(1, 9), SYM([(1, 2)]), SYM([None])], budget=5, seed=0, journal="j")
+    assert answer(lualike("report j --json --csv out.csv"))["x"] == {
+        "x0": result.fun,
+        "x1": "(1, 2)",
+        "x2": None,
+    }
+    assert table("out.csv")[0] == ["x0", "x1", "x2", "fun"]
+    assert [float(row[3]) for row in table("out.csv")[1:]] == result.costs.tolist()
+
+
+def test_formulas_stay_text_in_the_csv_and_numbers_stay_numbers(lualike):
+    symbols = ["=1+1", "+A1", "-O2", "@SUM(A1)", "\t=1", "a;=1", 'plain "é"']
+    space = {"=name": SYM(symbols), "fun": INT(-2, -2)}
+    minimize(lambda p: -1.5, space, method="random", budget=60, seed=0, journal="j")
+    lualike("report j --csv out.csv")
+    heading, *rows = table("out.csv")
+    assert heading == ["'=name", "fun", "fun_"] and '"a;=1",-2,-1.5' in lines("out.csv")
+    assert {row[0] for row in rows} == {f"'{symbol}" for symbol in symbols[:5]} | {*symbols[5:]}
+
+
+@pytest.mark.parametrize(
+    "outputs",
+    [
+        "--csv j.png",
+        "--plot ./j.png",
+        "--plot j",
+        "--csv soft.csv",
+        "--csv hard.csv",
+        "--csv a.png --plot ./a.png",
+    ],
+)
+def test_report_never_overwrites_a_journal_or_its_own_output(lualike, outputs):
+    minimize(sum, [(0, 1)], budget=3, journal="j.png")
+    os.symlink("j.png", "soft.csv")
+    os.link("j.png", "hard.csv")
+    before = lines("j.png")
+    assert lualike(f"report j.png {outputs}").returncode == 1
+    assert lines("j.png") == before and len(os.listdir()) == 3
+
+
+def test_report_draws_a_picture(lualike):
+    minimize(lambda p: p["x"], {"x": (0, 1), "s": SYM(["a", "$b_$"])}, budget=10, seed=0, journal="j")
+    assert lualike("report j --plot out.png").returncode == 0
+    assert Path("out.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_report_of_a_missing_file_says_so_and_makes_none(lualike):
+    done = lualike("report j")
+    assert (done.returncode, done.stderr, os.listdir()) == (1, "lualike: j: No such file or directory\n", [])

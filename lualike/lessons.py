@@ -5,12 +5,14 @@ Each prints its numbers. Given a path it also saves its picture: a .png is still
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .data import NUM
+from .data import DATA, NUM
 from .methods import CEM
 from .optimize import minimize
 from .plot import animate, generations, landscape, save, shaker, trace
@@ -47,42 +49,38 @@ def q_cem(q: float) -> CEM:
     return CEM(120, q_weights(q, temperature=0.5), alpha=1, min_spread=4e-4)  # a floor near 1e-3
 
 
-def escapes(q: float, seed: int) -> bool:
-    """Does the model end in the deep well?"""
-    result = minimize(
-        decoy, DECOY_START, method=q_cem(q), budget=120 * DECOY_STEPS, seed=seed, vectorized=True
-    )
-    return math.dist([col.mu for col in result.model.cols], DECOY_MINIMUM) < 1
+def in_deep_well(model: DATA) -> bool:
+    return math.dist([col.mu for col in model.cols], DECOY_MINIMUM) < 1
+
+
+def escapes(q: float) -> NDArray[np.bool]:
+    """Print how often this q gets past the decoy. Returns, for each seed, whether the model settled there."""
+    search = partial(minimize, decoy, DECOY_START, method=q_cem(q), budget=120 * DECOY_STEPS, vectorized=True)
+    results = [search(seed=seed) for seed in range(DECOY_SEEDS)]
+    found = np.mean([result.fun < -2.23 for result in results])
+    settled = np.array([in_deep_well(result.model) for result in results])
+    print(f"q = {q:<3} found a deeper point {found:.0%}, settled there {settled.mean():.0%}")
+    return settled
 
 
 def decoy_lesson(plot: str | None = None) -> None:
     check_picture(plot)
     print("The decoy landscape has its minimum, -2.6261, at (1.761, 1.761), and a decoy, -2.2268, at")
     print(f"(-2.050, -0.929). CEM starts near the decoy, and runs {DECOY_STEPS} generations of 120.\n")
-    ends = {q: np.array([escapes(q, seed) for seed in range(DECOY_SEEDS)]) for q in (1, 2.5)}
-    for q, escaped in ends.items():
-        margin = 1.96 * escaped.std() / math.sqrt(DECOY_SEEDS)
-        print(
-            f"q = {q:<3} ends in the deep well on {escaped.mean():.0%} ± {margin:.0%} of {DECOY_SEEDS} seeds"
-        )
-    helped, hurt = np.flatnonzero(ends[2.5] & ~ends[1]), np.flatnonzero(ends[1] & ~ends[2.5])
-    print(
-        f"Only q = 2.5 escapes on {len(helped)} seeds, and only q = 1 on {len(hurt)}. (± is a 95% interval.)"
-    )
-    print(f"\nSeed {helped[0]} is the first on which only q = 2.5 escapes:")
-    runs = {
-        f"q = {q}": trace(
-            decoy, DECOY_START, method=q_cem(q), steps=DECOY_STEPS, seed=helped[0], vectorized=True
-        )
-        for q in ends
-    }
+    print(f"Over {DECOY_SEEDS} seeds (each share is good to about {100 / DECOY_SEEDS**0.5:.0f} points):")
+    light, _, heavy = escapes(1), escapes(1.5), escapes(2.5)
+    helped, hurt = np.flatnonzero(heavy & ~light), np.flatnonzero(light & ~heavy)
+    print(f"\nOn {len(helped)} seeds q = 2.5 escapes and q = 1 is trapped. On {len(hurt)} it is the reverse.")
+    print(f"The first of the {len(helped)} is seed {helped[0]}:")
+    record = partial(trace, decoy, DECOY_START, steps=DECOY_STEPS, seed=int(helped[0]), vectorized=True)
+    runs = {f"q = {q}": record(method=q_cem(q)) for q in (1, 2.5)}
     for label, run in runs.items():
         x, y = end = run.centre(run.steps[-1])
         print(f"{label:<7} ends at ({x:.2f}, {y:.2f}), where f is {decoy(end):.3f}")
     view: Any = {"window": [(-5, 5)] * 2, "marks": {"minimum": DECOY_MINIMUM, "decoy": DECOY_TRAP}}
-    last = max(len(run.steps) for run in runs.values()) - 1
-    frames = [*range(12), *range(12, last, 4), last]
-    draw(plot, lambda k: landscape(runs, step=last if k is None else k, **view), frames)
+    arrived = [in_deep_well(step.model) for step in runs["q = 2.5"].steps]
+    frames = [k for k in range(len(arrived)) if k < 8 or (k < 24 and k % 2) or k % 8 == 7]
+    draw(plot, lambda k: landscape(runs, step=arrived.index(True) if k is None else k, **view), frames)
 
 
 def ras(plot: str | None = None) -> None:
@@ -97,7 +95,7 @@ def ras(plot: str | None = None) -> None:
         print(f"{k:6} {x:8.4f} {y:8.4f} {rosenbrock(box.centre):10.3g} {length:9.2g} {width:9.2g}")
     view: Any = {"window": [(-5, 5)] * 2, "marks": {"minimum": (1, 1)}}
     frames = np.unique(np.geomspace(1, len(run.steps) - 1, 16).astype(int)).tolist()
-    draw(plot, lambda k: shaker(run, step=300 if k is None else k, **view), frames)
+    draw(plot, lambda k: shaker(run, step=400 if k is None else k, **view), frames)
 
 
 def check_picture(path: str | None) -> None:

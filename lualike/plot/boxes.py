@@ -9,11 +9,11 @@ from ..box import BOX
 from ..draws import Array
 from .canvas import BLUE, GREEN, LITERAL, RED, cost_axis, legend, panels
 from .progress import best
-from .recording import Trace
+from .recording import Trace, check_trace
 from .terrain import draw_map
 
 CORNERS = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]])
-MOST_BOXES = 25
+MOST_BOXES = 8
 
 
 def shaker(
@@ -23,7 +23,7 @@ def shaker(
 
     `window` is a (lo, hi) pair for each column, and `marks` a dict from labels to points.
     """
-    run.check(2, "shaker")
+    check_trace(run, 2, "shaker")
     boxed = [k for k, past in enumerate(run.steps) if isinstance(past.model, BOX)]
     if not boxed:
         raise ValueError("shaker needs steps that have a BOX: trace a few more, with method='ras'")
@@ -46,8 +46,8 @@ def outline(run: Trace, box: BOX) -> Array:
 
 
 def draw_trajectory(ax: Any, run: Trace, boxed: list[int], step: int) -> None:
-    for k in boxed[:: -(-len(boxed) // MOST_BOXES)]:
-        [box] = ax.plot(*outline(run, run.steps[k].model).T, color=GREEN, linewidth=1)
+    for k in np.unique(np.geomspace(1, len(boxed), MOST_BOXES).astype(int)):  # early boxes are the large ones
+        [box] = ax.plot(*outline(run, run.steps[boxed[k - 1]].model).T, color=GREEN, linewidth=1)
     path = np.array([run.centre(run.steps[k]) for k in boxed])
     [line] = ax.plot(*path.T, ".-", color=BLUE, markersize=4, linewidth=1.2)
     [start] = ax.plot(*path[0], "s", color="black", markersize=6)
@@ -75,7 +75,7 @@ def draw_box(ax: Any, run: Trace, step: int) -> None:
 def draw_sizes(ax: Any, run: Trace, boxed: list[int]) -> None:
     """The basis's singular values: how far the box reaches along its longest and shortest directions."""
     reach = np.linalg.svd(run.scaled(np.array([run.steps[k].model.basis for k in boxed])), compute_uv=False)
-    unit = cost_axis(ax, reach.ravel(), "size of the box")
+    unit = cost_axis(ax, reach.astype(float), "size of the box")
     [long] = ax.plot(boxed, reach[:, 0] / unit, color=GREEN)
     [short] = ax.plot(boxed, reach[:, 1] / unit, "--", color=GREEN)
     legend(ax, [(long, "longest direction"), (short, "shortest direction")])

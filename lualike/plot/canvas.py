@@ -64,6 +64,14 @@ def labelled(things: Any) -> dict[Any, Any]:
     return dict(things) if isinstance(things, Mapping) else {f"run {i}": v for i, v in enumerate(things)}
 
 
+def expect(thing: Any, kind: type) -> None:
+    if not isinstance(thing, kind):
+        raise TypeError(
+            f"this picture needs a {kind.__name__}, got {type(thing).__name__}. "
+            "minimize gives a Result; plot.trace gives a Trace, which has a .result"
+        )
+
+
 def text(value: Any) -> str:
     """A user's name or symbol, on one line and short enough to leave room for the picture."""
     words = str(value)
@@ -121,10 +129,11 @@ def animate(draw: Callable[[int], Any], steps: Iterable[int], path: Path, second
     for step in steps:
         png: Any = io.BytesIO()
         save(draw(step), png)
-        frames.append(Image.open(png).convert("RGB"))
+        frames.append(np.asarray(Image.open(png).convert("RGB")))
     if not frames:
         raise ValueError("an animation needs at least one step")
-    palette = frames[0].quantize(128, Image.Quantize.FASTOCTREE)  # shared, so a frame stores only changes
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    sheet = Image.fromarray(np.concatenate(frames)).quantize(255)  # one palette, so frames store only changes
+    height, width, _ = frames[0].shape
+    first, *rest = (sheet.crop((0, k * height, width, (k + 1) * height)) for k in range(len(frames)))
     durations = [1000 * seconds] * len(rest) + [5000 * seconds]
     first.save(path, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

@@ -9,18 +9,18 @@ import numpy as np
 from ..data import DATA, TRI
 from ..packed import pack
 from .canvas import BLUE, GREY, LITERAL, RED, legend, panels, unit_of
-from .recording import Step, Trace, Window
+from .recording import Step, Trace, Window, check_trace
 
 
 def generations(run: Trace, ax: Any = None, *, steps: Sequence[int] | None = None, window: Any = None) -> Any:
     """One panel for each of `steps`, by default the first six. `window` is the (lo, hi) to show."""
-    run.check(1, "generations")
+    check_trace(run, 1, "generations")
     steps = [run.index(step) for step in (range(min(6, len(run.steps))) if steps is None else steps)]
     if not steps:
         raise ValueError("steps must name at least one generation")
     shown = run.window(window)
     axes = panels(ax, len(steps), 3, (3.3, 2.5) if len(steps) > 1 else (6.4, 3.8), sharey=True)
-    entries = {}
+    entries: dict[str, Any] = {}
     for step, panel in zip(steps, axes, strict=True):
         entries |= draw_samples(panel, run, run.steps[step], shown)
         panel.set_title(f"generation {step}", fontsize="medium")

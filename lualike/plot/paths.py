@@ -8,7 +8,7 @@ import numpy as np
 
 from ..draws import Array
 from .canvas import COLOURS, LITERAL, labelled, legend, new_figure, panels, unit_of
-from .recording import Trace, Window
+from .recording import Trace, Window, check_trace
 from .terrain import GRID, draw_map, frame, height, marked
 
 
@@ -22,7 +22,7 @@ def landscape(
     """
     runs = labelled(runs)
     for run in runs.values():
-        run.check(2, "landscape")
+        check_trace(run, 2, "landscape")
     longest = max(runs.values(), key=lambda run: len(run.steps))
     step, ends = longest.index(step), np.array([run.window(window) for run in runs.values()])
     shown = tuple(zip(ends[..., 0].min(axis=0), ends[..., 1].max(axis=0), strict=True))

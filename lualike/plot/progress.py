@@ -7,7 +7,7 @@ import numpy as np
 
 from ..draws import Array
 from ..result import Result
-from .canvas import COLOURS, cost_axis, labelled, legend, panels
+from .canvas import COLOURS, cost_axis, expect, labelled, legend, panels
 
 MOST_POINTS = 2000  # on a curve: more than a picture has pixels across
 
@@ -39,16 +39,15 @@ def best(results: Any, ax: Any = None) -> Any:
 def quartiles(runs: list[Result]) -> tuple[Array, Array]:
     """Some counts of evaluations, and the quartiles of the best value there. An ended run keeps its best."""
     for run in runs:
-        if not isinstance(run, Result):
-            raise TypeError(f"expected a Result, a list of them or a dict of either, got {run!r}")
+        expect(run, Result)
     longest = max(1, *(run.nfev for run in runs))
     counts = np.unique(np.linspace(1, longest, MOST_POINTS).round())
-    values = np.sort([best_after(run, counts) for run in runs], axis=0)
-    values = values[np.rint(np.array([0.25, 0.5, 0.75]) * (len(runs) - 1)).astype(int)]
+    with np.errstate(invalid="ignore", over="ignore"):  # a run is infinitely bad until its first success
+        values = np.quantile([best_after(run, counts) for run in runs], [0.25, 0.5, 0.75], axis=0)
     return counts, np.where(np.isfinite(values), values, math.nan)
 
 
 def best_after(result: Result, counts: Array) -> Array:
     sign = 1 if result.direction == "min" else -1
     lows = np.fmin.accumulate(np.concatenate([[math.inf], sign * result.costs]))
-    return sign * lows[np.minimum(counts, result.nfev).astype(int)]
+    return np.asarray(sign * lows[np.minimum(counts, result.nfev).astype(int)])

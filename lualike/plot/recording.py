@@ -16,7 +16,7 @@ from ..packed import pack
 from ..result import Result
 from ..search import Search
 from ..space import Space
-from .canvas import text
+from .canvas import expect, text
 
 Window = tuple[tuple[float, float], ...]
 
@@ -47,12 +47,6 @@ class Trace:
     @property
     def sign(self) -> int:
         return 1 if self.result.direction == "min" else -1
-
-    def check(self, d: int, picture: str) -> None:
-        layout = self.space.layout
-        if layout.d != d or layout.syms.size or len(layout.free) != d:
-            wanted = "one numeric column" if d == 1 else f"{d} numeric columns"
-            raise ValueError(f"{picture} needs a search over {wanted}, none fixed, got {self.result.space}")
 
     def index(self, step: int) -> int:
         """A step's position, counting a negative one from the end."""
@@ -106,6 +100,14 @@ class Trace:
             values = np.array(self.evaluate(self.space.layout.outward(rows)), float).reshape(places.shape[1:])
             self.grids[window, n] = places, np.where(np.isfinite(values), values, math.nan)
         return self.grids[window, n]  # type: ignore[no-any-return]
+
+
+def check_trace(run: Trace, d: int, picture: str) -> None:
+    expect(run, Trace)
+    layout = run.space.layout
+    if layout.d != d or layout.syms.size or len(layout.free) != d:
+        wanted = "one numeric column" if d == 1 else f"{d} numeric columns"
+        raise ValueError(f"{picture} needs a search over {wanted}, none fixed, got {run.result.space}")
 
 
 def trace(

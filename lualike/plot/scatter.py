@@ -10,7 +10,7 @@ from ..columns import INT
 from ..data import SYM
 from ..draws import Array
 from ..result import Result
-from .canvas import BLUE, GREY, LITERAL, RED, cost_axis, legend, panels, text
+from .canvas import BLUE, GREY, LITERAL, RED, cost_axis, expect, legend, panels, text
 
 ACROSS, PANEL = 4, (2.8, 2.6)
 MOST_COLUMNS, MOST_DOTS, MOST_TICKS = 24, 3000, 12
@@ -33,7 +33,7 @@ def draw_columns(result: Result, axes: list[Any], only: Sequence[Any] | None, wi
     unit = [cost_axis(panel, np.append(values, result.fun), "value") for panel in axes][0]
     for key, panel in zip(keys, axes, strict=True):
         cells = places(panel, cols[key], [point[key] for point in points])
-        entries = draw_dots(panel, cells, values / unit, what)
+        entries = draw_dots(panel, cells, values / unit, what, result.direction)
         if result.x is not None and math.isfinite(result.fun):
             star = panel.plot(places(panel, cols[key], [result.x[key]]), result.fun / unit, "*", c=RED, ms=12)
             entries.append((star[0], "best"))
@@ -47,6 +47,7 @@ def draw_columns(result: Result, axes: list[Any], only: Sequence[Any] | None, wi
 
 
 def chosen(result: Result, only: Sequence[Any] | None) -> list[Any]:
+    expect(result, Result)
     keys = [key for key, _ in result.space.pairs()]
     if only is None:
         return keys[:MOST_COLUMNS]
@@ -63,7 +64,7 @@ def dots(result: Result) -> tuple[list[Any], Array, str]:
         found, what = result.improvements, "improvement (no history was kept)"
     stride = max(1, -(-len(found) // MOST_DOTS))
     found = found[::stride]
-    what = what if stride == 1 else f"one in {stride:,}: {what}"
+    what = what if stride == 1 else f"{what}, one in {stride:,}"
     return [item.x for item in found], np.array([item.fun for item in found], float), what
 
 
@@ -73,7 +74,11 @@ def places(ax: Any, col: Any, cells: list[Any]) -> Array:
         position = {value: k for k, value in enumerate(col.has)}
         ticks = list(position.items())[:: -(-len(position) // MOST_TICKS)]
         labels = [text(value) for value, _ in ticks]
-        slant = {"rotation": 40, "ha": "right"} if len(labels) * max(map(len, labels)) > 24 else {}
+        slant = (
+            {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+            if len(labels) * max(map(len, labels)) > 24
+            else {}
+        )
         ax.set_xticks([k for _, k in ticks], labels, **slant, **LITERAL)
         ax.set_xlim(-0.5, len(position) - 0.5)
         cells = [position[cell] for cell in cells]
@@ -85,11 +90,14 @@ def places(ax: Any, col: Any, cells: list[Any]) -> Array:
     return np.array(cells, float)
 
 
-def draw_dots(ax: Any, cells: Array, values: Array, what: str) -> list[tuple[Any, str]]:
-    """A value that is not finite has no height, so it is marked on the top edge."""
+def draw_dots(ax: Any, cells: Array, values: Array, what: str, direction: str) -> list[tuple[Any, str]]:
+    """A value that is not finite has no height, so it is marked on the edge where the worst values are."""
     good = np.isfinite(values)
     entries = [(ax.plot(cells[good], values[good], ".", color=BLUE, alpha=0.5, mew=0, ms=7)[0], what)]
     if not good.all():
-        edge = {"transform": ax.get_xaxis_transform(), "clip_on": False}
-        entries.append((ax.plot(cells[~good], np.ones((~good).sum()), "x", color=GREY, **edge)[0], "failed"))
+        edge = np.full((~good).sum(), float(direction == "min"))
+        [crosses] = ax.plot(
+            cells[~good], edge, "x", c=GREY, transform=ax.get_xaxis_transform(), clip_on=False
+        )
+        entries.append((crosses, "failed or infinite"))
     return entries

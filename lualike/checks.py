@@ -1,6 +1,7 @@
 """Refusals for bad options, each naming the option, its value and what would work."""
 
 import math
+import sys
 from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any
@@ -11,7 +12,7 @@ def number(
 ) -> float:
     if not isinstance(value, Real):
         raise TypeError(f"{name} must be {wanted}, got {value!r}")
-    if not ok(float(value)):
+    if (isinstance(value, int) and abs(value) > sys.float_info.max) or not ok(float(value)):
         raise ValueError(f"{name} must be {wanted}, got {value!r}")
     return float(value)
 
@@ -36,3 +37,10 @@ def count(name: str, value: Any, least: int = 1) -> int:
 def function(name: str, value: Any, wanted: str = "a function") -> None:
     if not callable(value):
         raise TypeError(f"{name} must be {wanted}, got {value!r}")
+
+
+def exception_types(name: str, value: Any) -> tuple[type[BaseException], ...]:
+    types = tuple(value) if isinstance(value, list | tuple) else (value,)
+    if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in types):
+        raise TypeError(f"{name} must be an exception type or a tuple of them, got {value!r}")
+    return types

@@ -1,41 +1,54 @@
 """What f may return, and the refusal for anything else."""
 
+import math
 import reprlib
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .draws import Array
+from .space import Space
 
 
-def cost_of(value: Any, point: Callable[[], Any]) -> float:
-    """One real number. `point` gives the point for the error, as it was before f could change it."""
-    number = value
+def cost_of(value: Any, space: Space, row: Array) -> float:
+    """One real number. The error shows the point as it was before f could change it."""
     try:
-        while isinstance(number, np.ndarray | list | tuple) and number is not np.ma.masked:
-            [number] = number.flat if isinstance(number, np.ndarray) else number
-        if number is np.ma.masked:
-            return np.nan
-        if not isinstance(number, str | bytes | bytearray | complex | np.complexfloating):
-            return float(number)
+        return number_in(value)
     except (TypeError, ValueError, OverflowError):
-        pass
-    raise TypeError(f"a cost must be one real number, got {reprlib.repr(value)} at the point {point()!r}")
+        raise TypeError(
+            f"a cost must be one real number, got {reprlib.repr(value)} at the point {space.point(row)!r}"
+        ) from None
 
 
-def costs_of(values: Any, n: int, point: Callable[[int], Any]) -> Array:
-    """A new array of n real numbers."""
-    if type(values) is np.ndarray and values.shape == (n,) and values.dtype.kind == "f":
+def number_in(value: Any) -> float:
+    if isinstance(value, int | float | np.integer | np.floating):
+        return float(value)
+    if isinstance(value, np.ndarray | list | tuple):
+        if value is np.ma.masked:
+            return math.nan
+        [only] = value.flat if isinstance(value, np.ndarray) else value
+        return number_in(only)
+    if isinstance(value, str | bytes | bytearray | complex | np.complexfloating):
+        raise TypeError
+    if getattr(value, "shape", None) == (1,):  # another library's array, which float() may refuse
+        return number_in(next(iter(value)))
+    return float(value)
+
+
+def costs_of(values: Any, space: Space, rows: Array) -> Array:
+    """A new array of one real number for each row."""
+    n = len(rows)
+    if type(values) is np.ndarray and values.shape == (n,) and values.dtype.kind in "fiub":
         return values.astype(float)
-    if isinstance(values, np.ma.MaskedArray):
-        values = np.ma.filled(values.astype(float), np.nan)
     if not isinstance(values, list | tuple):
-        values = np.asarray(values)
+        values = np.asanyarray(values)
     shape = values.shape if isinstance(values, np.ndarray) else (len(values),)
     if shape not in ((n,), (n, 1)) and (shape, n) != ((), 1):
         raise ValueError(f"{n} points need costs of shape ({n},), got shape {shape}: {reprlib.repr(values)}")
-    cells = values.ravel().tolist() if isinstance(values, np.ndarray) else values
-    if set(map(type, cells)) <= {float, np.float64}:
-        return np.array(cells)
-    return np.array([cost_of(cell, lambda: point(i)) for i, cell in enumerate(cells)])  # noqa: B023
+    if isinstance(values, np.ndarray):
+        if values.dtype.kind in "fiub":
+            return np.array(np.ma.filled(values.astype(float), math.nan)).ravel()
+        values = list(values.flat)
+    if set(map(type, values)) <= {float, np.float64}:
+        return np.array(values)
+    return np.array([cost_of(value, space, row) for value, row in zip(values, rows, strict=True)])

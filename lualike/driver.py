@@ -1,4 +1,4 @@
-"""The one loop behind every interface: open a batch, fill in its costs, hand them to the method.
+"""The books behind every interface: open a batch, fill in its costs, hand them to the method.
 
 Each point gets a position when it is asked for, or told unasked. The history is in that order, so the
 order in which evaluations finish changes nothing.
@@ -6,35 +6,39 @@ order in which evaluations finish changes nothing.
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .draws import Array, Stream
 from .methods.protocol import Given, Measured, Method, Steps
-from .record import Record
-from .result import Result
+from .pieces import Pieces
+from .record import Chunk, Record, Snapshot
 from .space import Space
 
 DIVERGED = 1e30  # starting spreads that a NUM may travel
+SIGNS = {"min": 1, "max": -1}  # a cost is f's value times this, with +inf for a failure
+NONE_WAITING = range(0)
+
+
+class Plan(NamedTuple):
+    """What a Search was given, checked."""
+
+    space: Space
+    method: Method
+    seed: int
+    direction: str
+    start: Array | None = None
+    batch: int | None = None
+    vectorized: bool = False
+    keep_history: bool = True
 
 
 class Driver:
-    def __init__(
-        self,
-        space: Space,
-        method: Method,
-        seed: int,
-        start: Array | None,
-        sign: int,
-        *,
-        cheap: bool,
-        keep: bool,
-    ) -> None:
-        self.space, self.method, self.seed, self.start = space, method, seed, start
-        self.sign, self.cheap = sign, cheap
-        self.batch: int | None = None
-        self.record = Record(sign, keep)
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.space, self.sign = plan, plan.space, SIGNS[plan.direction]
+        self.batch = plan.batch  # fixed by the first ask or run
+        self.record = Record(self.sign, plan.keep_history)
         self.known: list[Measured] = []  # evaluations that the running method did not ask for
         self.inherited = 0  # how many of those were made by an earlier method
         self.restarted_at = 0  # the position at which that one was dropped
@@ -42,25 +46,23 @@ class Driver:
         self.model: Any = None
         self.ended: str | None = None
         self.asked = self.nfev = 0
-        # The best so far. A cost is a value in the method's sign, with +inf for a failure.
-        self.best, self.best_at = math.inf, 0
+        self.best, self.best_at = math.inf, -1  # its cost and position
         self.best_row: Array | None = None
         # The open batch: the position of its first row, and which rows still wait for a value.
-        self.base = 0
-        self.rows = self.values = np.empty(0)
-        self.waiting: range | dict[int, None] = range(0)
+        self.base, self.rows = 0, np.empty(0)
+        self.waiting: range | dict[int, None] = NONE_WAITING
+        self.pieces: Pieces | None = None
         self.costs: Any = None
-        self.late: list[tuple[Array, Array]] = []  # told unasked while it was open
-        self.reach = np.where(np.isinf(space.layout.lo), DIVERGED * space.model.sd, math.inf)
-        self.unbounded = bool(np.isinf(space.layout.lo).any())
+        unbounded = np.isinf(self.space.layout.lo)
+        self.reach = np.where(unbounded, DIVERGED * self.space.model.sd, math.inf) if any(unbounded) else None
 
     def open(self) -> bool:
         """Make sure that some rows are waiting, unless the method has ended."""
         if self.waiting or self.ended:
             return not self.ended
-        if self.steps is None:
-            self.steps, self.costs = self.begin(), None
         try:
+            if self.steps is None:
+                self.steps, self.costs = self.begin(), None
             self.rows, self.model = self.steps.send(self.costs)
         except StopIteration as stop:
             self.ended = stop.value or "converged"
@@ -68,96 +70,97 @@ class Driver:
         except BaseException:
             self.restart()  # an exception kills a generator
             raise
-        self.base, self.waiting = self.asked, range(len(self.rows))
-        self.asked += len(self.rows)
+        n = len(self.rows)
+        self.base, self.waiting = self.asked, range(n)
+        self.asked += n
         return True
 
     def begin(self) -> Steps:
         """The start, then the method. After a restart the method searches around the best so far."""
-        model, start = self.space.model, self.start
-        if not len(model.layout.free):
-            start = model.layout.lo
-        anchor = None
+        plan, model = self.plan, self.space.model
+        constant = not len(model.layout.free)
+        start, anchor = model.layout.lo if constant else plan.start, None
         if start is not None:
             anchor = next((known for known in self.known if (known[0] == start).all()), None)
             if anchor is None:
                 anchor = start, (yield start[None], model).item()
                 self.known.append(anchor)
-        if not len(model.layout.free):
+        if constant:
             return "exhausted"
         if self.inherited and self.best_row is not None:
             anchor = self.best_row, self.best
-        rng = Stream(np.random.SFC64([abs(self.seed), self.seed < 0, self.inherited]))
-        return (yield from self.method(Given(model, anchor, self.known, self.cheap), rng, self.batch or 1))
+        rng = Stream(np.random.SFC64([abs(plan.seed), plan.seed < 0, self.inherited]))
+        given = Given(model, anchor, self.known, plan.vectorized)
+        return (yield from plan.method(given, rng, self.batch or 1))
 
     def restart(self) -> None:
         """Drop the method. The next one inherits every evaluation on record."""
         self.steps, self.inherited, self.restarted_at, self.known = None, self.nfev, self.asked, []
-        for rows, values, kept in self.record.snapshot([]).chunks():
-            costs = self.ranked(values if kept is None else values[kept])
-            self.known += zip(rows, costs.tolist(), strict=True)
+        for rows, values in map(Chunk.pairs, Snapshot(self.record, None).chunks()):
+            self.known += zip(rows.copy(), self.ranked(values).tolist(), strict=True)
+
+    def in_pieces(self) -> Pieces:
+        if self.pieces is None:
+            self.pieces = Pieces(self.rows)
+            self.waiting = self.pieces.waiting
+        return self.pieces
+
+    def match(self, rows: Array) -> tuple[Sequence[int], Any, list[int]]:
+        """The waiting indices that these rows equal, where those rows are, and where the others are."""
+        if self.waiting and self.pieces is None and np.array_equal(rows, self.rows):
+            return range(len(rows)), slice(None), []
+        found = self.in_pieces().claim(rows) if self.waiting else {}
+        indices = sorted(found)
+        return indices, [found[i] for i in indices], sorted(set(range(len(rows))) - set(found.values()))
 
     def fill(self, indices: Sequence[int], values: Array) -> None:
         """Record the values of some waiting rows, given in rising order."""
-        if len(values) == len(self.rows):
-            self.costs, self.waiting = self.note(self.rows, values, self.base, indices), range(0)
+        costs = self.note(self.rows, self.base, indices, values)
+        if self.pieces is None and len(values) == len(self.rows):
+            self.record.add(self.rows, values)
         else:
-            if isinstance(self.waiting, range):
-                self.values, self.waiting = np.empty(len(self.rows)), dict.fromkeys(self.waiting)
-            self.note(self.rows[list(indices)], values, self.base, indices)
-            self.values[list(indices)] = values
-            for i in indices:
-                del self.waiting[i]
-            if self.waiting:
+            pieces = self.in_pieces()
+            pieces.fill(indices, values)
+            if pieces.waiting:
                 return
-            values = self.values
-            self.costs = self.ranked(values)
-        self.record.add(self.rows, values)
-        while self.late:
-            self.record.add(*self.late.pop(0))
+            for batch in (self.rows, pieces.values), *pieces.late:
+                self.record.add(*batch)
+            costs, self.pieces = self.ranked(pieces.values), None
+        self.costs, self.waiting = costs, NONE_WAITING
+        if self.reach is not None and self.best_at >= self.base and self.out_of_reach():
+            self.ended = "diverged"
+
+    def out_of_reach(self) -> bool:
+        return bool(np.count_nonzero(abs(self.space.model.mu - self.best_row) > self.reach))  # type: ignore[operator]
 
     def adopt(self, rows: Array, values: Array) -> None:
         """Record evaluations that the method did not ask for."""
-        costs = self.note(rows, values, self.asked, range(len(rows)))
+        costs = self.note(rows, self.asked, range(len(rows)), values)
         self.asked += len(rows)
-        self.known += zip(rows, costs.tolist(), strict=True)
+        self.known += zip(rows.copy(), costs.tolist(), strict=True)
         if self.waiting:
-            self.late.append((rows, values))
+            self.in_pieces().late.append((rows, values))
         else:
             self.record.add(rows, values)
 
     def ranked(self, values: Array) -> Array:
         return np.fmin(self.sign * values, math.inf)
 
-    def note(self, rows: Array, values: Array, base: int, indices: Sequence[int]) -> Array:
-        """Count new values and keep track of the best. Returns them as costs."""
-        self.nfev += len(values)
-        costs = values if self.sign > 0 else -values
-        i = int(costs.argmin())
-        low = costs.item(i)
+    def note(self, rows: Array, base: int, indices: Sequence[int], values: Array) -> Array:
+        """Count the values of rows[indices] and keep track of the best. Returns them as new costs."""
+        n = len(values)
+        self.nfev += n
+        costs = values.copy() if self.sign > 0 else -values
+        k = 0 if n == 1 else int(costs.argmin())
+        low = costs.item(k)
+        if low > self.best:
+            return costs
         if low != low:  # argmin stops at the first NaN
             costs = self.ranked(values)
-            i = int(costs.argmin())
-            low = costs.item(i)
-        if low < self.best or (low == self.best < math.inf and base + indices[i] < self.best_at):
-            self.best, self.best_row, self.best_at = low, rows[i], base + indices[i]
-            if low == -math.inf or (
-                self.unbounded and (abs(rows[i] - self.space.model.mu) > self.reach).any()
-            ):
+            k = int(costs.argmin())
+            low = costs.item(k)
+        if low < self.best or (low == self.best and base + indices[k] < self.best_at):
+            self.best, self.best_row, self.best_at = low, rows[indices[k]], base + indices[k]
+            if low == -math.inf:
                 self.ended = "diverged"
         return costs
-
-    def result(self, reason: str | None) -> Result:
-        tail = self.late.copy()
-        if 0 < len(self.waiting) < len(self.rows):
-            done = np.delete(np.arange(len(self.rows)), list(self.waiting))
-            tail.insert(0, (self.rows[done], self.values[done]))
-        found = self.best_row is not None
-        return Result(
-            self.space, self.sign, self.record.snapshot(tail), self.record.keep_rows,
-            self.best_row, self.model,
-            fun=self.sign * self.best if found else math.nan,
-            nfev=self.nfev,
-            reason=(reason or self.ended) if found or not self.nfev else "failed",
-            seed=self.seed,
-        )  # fmt: skip

@@ -3,9 +3,8 @@
 import math
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from time import monotonic
+from typing import Self
 
 from . import checks
 from .driver import Driver
@@ -18,6 +17,9 @@ def default_budget(driver: Driver) -> int:
 
 
 class Limits:
+    """Inside `with`, Ctrl-C stops f at once, but waits for the method and the books, so that the search
+    can go on. A second Ctrl-C never waits."""
+
     def __init__(
         self, driver: Driver, budget: float | None, target: float | None, seconds: float | None
     ) -> None:
@@ -31,7 +33,7 @@ class Limits:
         self.seconds = None if seconds is None else checks.positive("seconds", seconds)
         self.deadline = monotonic() + (self.seconds or math.inf)
         self.exposed = False  # True while f runs, or is waited for
-        self.interrupted = False
+        self.interrupted = self.handling = False
 
     def reason(self) -> str | None:
         """Why no more evaluations may start, if that is so."""
@@ -48,26 +50,20 @@ class Limits:
             return "seconds"
         return None
 
-    @contextmanager
-    def deferring_ctrl_c(self) -> Iterator[None]:
-        """Ctrl-C stops f at once, but waits for the method and the books, so that the search can go on.
+    def __enter__(self) -> Self:
+        main = threading.current_thread() is threading.main_thread()
+        self.handling = main and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if self.handling:
+            signal.signal(signal.SIGINT, self.on_sigint)
+        return self
 
-        A second Ctrl-C never waits.
-        """
+    def on_sigint(self, number: int, frame: object) -> None:
+        if self.exposed or self.interrupted:
+            raise KeyboardInterrupt
+        self.interrupted = True
 
-        def on_sigint(number: int, frame: object) -> None:
-            if self.exposed or self.interrupted:
-                raise KeyboardInterrupt
-            self.interrupted = True
-
-        ours = threading.current_thread() is threading.main_thread()
-        if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-            yield
-            return
-        signal.signal(signal.SIGINT, on_sigint)
-        try:
-            yield
-        finally:
+    def __exit__(self, kind: object, *details: object) -> None:
+        if self.handling:
             signal.signal(signal.SIGINT, signal.default_int_handler)
-        if self.interrupted:
+        if self.interrupted and kind is None:
             raise KeyboardInterrupt

@@ -1,57 +1,70 @@
-"""The progress bar: evaluations, the best value and the time left, on stderr."""
+"""The progress bar: evaluations, the best value and the time left, on stderr.
+
+A thread reads the counts a few times a second. So the bar costs an evaluation nothing, and its clock runs
+during a long one.
+"""
 
 import math
 import sys
-from collections.abc import Sequence
+import threading
 from time import monotonic
 from typing import Any
 
-from .limits import Limits
+from .evaluate import Evaluator
 
 DELAY = 1.5  # seconds before a bar that nobody asked for appears
+PERIOD = 0.2  # seconds between drawings
 
 
 def watched() -> bool:
     """Whether stderr is a terminal, or this is a notebook."""
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return "ipykernel" in sys.modules or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
 
 
 class Progress:
-    def __init__(self, limits: Limits, delay: float) -> None:
-        self.limits, self.sign = limits, limits.driver.sign
-        self.first = self.nfev = limits.driver.nfev
-        self.best = limits.driver.best
-        self.began = monotonic()
-        self.due = self.began + delay
+    def __init__(self, evaluator: Evaluator, asked_for: bool) -> None:
+        self.evaluator, self.driver, self.limits = evaluator, evaluator.driver, evaluator.limits
+        self.first = self.nfev = self.driver.nfev
+        self.began = self.gained = monotonic()
         self.bar: Any = None
-
-    def __call__(self, indices: Sequence[int], values: Sequence[float], caught: object) -> None:
-        self.nfev += len(values)
-        for value in values:
-            if self.sign * value < self.best:
-                self.best = self.sign * value
-        if monotonic() >= self.due:
+        if asked_for:
             self.draw()
+        self.closing = threading.Event()
+        self.thread = threading.Thread(target=self.tick, args=[PERIOD if asked_for else DELAY], daemon=True)
+        self.thread.start()
+
+    def tick(self, pause: float) -> None:
+        while not self.closing.wait(pause):
+            self.draw()
+            pause = PERIOD
 
     def draw(self) -> None:
         from tqdm import tqdm
 
-        now, limits = monotonic(), self.limits
-        pace = (now - self.began) / max(self.nfev - self.first, 1)
-        left = max(0, min((limits.budget - self.nfev) * pace, limits.deadline - now))
-        total = None if limits.budget == math.inf else limits.budget
-        best = f"{self.sign * self.best:.6g}" if self.best < math.inf else "none yet"
-        text = f"best {best}, {tqdm.format_interval(left)} left"
+        nfev, best, sign = self.driver.nfev, self.driver.best, self.driver.sign
+        unfiled = self.evaluator.unfiled.copy()
+        if nfev + len(unfiled) > self.nfev:
+            self.nfev, self.gained = nfev + len(unfiled), monotonic()
+        best = min([best, *(sign * value for value in unfiled)])  # a NaN never wins, as it is never first
+        left = self.seconds_left()
+        text = f"best {sign * best:.6g}" if best < math.inf else "no value yet"
+        text += f", {tqdm.format_interval(left)} left" if left < math.inf else ""
         if self.bar is None:
-            shape = "{percentage:3.0f}%|{bar}| {n}/{total}" if total else "{n}"
-            self.bar = tqdm(
-                desc=text, total=total, initial=self.nfev, bar_format=shape + " evaluations, {desc}"
-            )
+            total = None if self.limits.budget == math.inf else max(self.limits.budget, self.nfev)
+            shape = ("{percentage:3.0f}%|{bar}| {n}/{total}" if total else "{n}") + " evaluations, {desc}"
+            self.bar = tqdm(desc=text, total=total, initial=self.nfev, bar_format=shape)
         self.bar.n = self.nfev
         self.bar.set_description_str(text)
-        self.due = now + 0.1
+
+    def seconds_left(self) -> float:
+        end, made = self.limits.deadline, self.nfev - self.first
+        if made and self.limits.budget < math.inf:
+            end = min(end, self.gained + (self.limits.budget - self.nfev) * (self.gained - self.began) / made)
+        return max(0, end - monotonic())
 
     def close(self) -> None:
+        self.closing.set()
+        self.thread.join()
         if self.bar is not None:
             self.draw()
             self.bar.close()

@@ -8,7 +8,11 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
+from .box import BOX
+from .data import DATA
 from .draws import Array
+from .driver import Driver
+from .layout import detached
 from .packed import Packed
 from .record import Snapshot
 from .space import Space
@@ -31,21 +35,24 @@ class Evaluation:
 class Result:
     """A snapshot of a search. The long parts are worked out when they are first read."""
 
-    def __init__(
-        self, space: Space, sign: int, record: Snapshot, kept: bool, best: Array | None, model: Any, *,
-        fun: float, nfev: int, reason: str | None, seed: int,
-    ) -> None:  # fmt: skip
-        self._space, self._sign, self._record, self._kept, self._best = space, sign, record, kept, best
-        if isinstance(model, Packed) and model.unpacked is None:  # its arrays never change
-            self._model: Any = Packed(model.layout, model.mu, model.sd, model.shares, model.fresh, model.n)
-        else:
-            self._model = copy.deepcopy(model, {id(symbol): symbol for symbol in space.symbols})
-        self.fun = fun
+    def __init__(self, driver: Driver, reason: str | None = None) -> None:
+        self._space, self._best = driver.space, driver.best_row
+        self._record = Snapshot(driver.record, driver.pieces)
+        self._model = frozen_copy(driver.model, driver.space)
+        found = driver.best_row is not None
+        self.fun = driver.sign * driver.best if found else math.nan
         """The best value, in the user's sign, or NaN if no evaluation has succeeded."""
-        self.nfev = nfev
-        self.reason = reason
+        self.nfev = driver.nfev
+        self.reason = (reason or driver.ended) if found or not driver.nfev else "failed"
         """Why the search stopped, or None if it has not."""
-        self.seed = seed
+        self.seed = driver.plan.seed
+        self.direction = driver.plan.direction
+        """Either "min" or "max"."""
+
+    @cached_property
+    def space(self) -> DATA:
+        """A plain copy of the columns that were searched, with each (lo, hi) pair as a REAL."""
+        return DATA(self._space.named([[detached(col) for col in self._space.layout.columns]])[0])
 
     @cached_property
     def x(self) -> Any:
@@ -68,17 +75,17 @@ class Result:
 
     @cached_property
     def nfail(self) -> int:
-        return self.nfev - int(np.count_nonzero(self._sign * self._record.values() < math.inf))
+        return self._record.failures()
 
     @cached_property
     def improvements(self) -> list[Evaluation]:
         """Each evaluation that beat all those before it."""
-        return [Evaluation(self._space.point(row), fun) for row, fun in self._record.improvements(self._sign)]
+        return [Evaluation(self._space.point(row), fun) for row, fun in self._record.improvements()]
 
     @cached_property
     def history(self) -> list[Evaluation]:
         """Every evaluation, lined up with `costs`."""
-        if not self._kept:
+        if not self._record.keep_rows:
             raise ValueError(
                 "this search kept only `costs` and `improvements`: pass keep_history=True for `history`"
             )
@@ -99,3 +106,14 @@ class Result:
             f"Result\n  x       {x}\n  fun     {self.fun:.10g}\n  nfev    {self.nfev} ({self.nfail} failed)\n"
             f"  reason  {self.reason}\n  seed    {self.seed}"
         )
+
+
+def frozen_copy(model: Any, space: Space) -> Any:
+    """A model that the method and the user cannot change for each other. Other objects pass as they are."""
+    if isinstance(model, Packed) and model.unpacked is None:  # its arrays never change
+        return Packed(model.layout, model.mu, model.sd, model.shares, model.fresh, model.n)
+    if isinstance(model, BOX):
+        return BOX(model.centre, model.basis, n=model.n)
+    if isinstance(model, DATA):
+        return copy.deepcopy(model, {id(symbol): symbol for symbol in space.symbols})
+    return model

@@ -1,7 +1,7 @@
 """The user's space: checked once, then used to turn rows into the points that f takes, and back."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from numbers import Real
 from typing import Any
 
@@ -69,28 +69,27 @@ class Space:
         """The rows of some points (or of a table), each of which must lie in the space."""
         layout = self.layout
         if isinstance(points, Mapping):
-            points = [dict(zip(points, cells, strict=True)) for cells in zip(*points.values(), strict=True)]
+            points = points_in(points)
         rows = numeric(points, layout.d) if self.plain else None
         if rows is None:
             rows = np.array([self.row(point, what) for point in points], float).reshape(-1, layout.d)
-        wrong = ~np.isfinite(rows) | (layout.repair(rows.copy()) != rows)
-        if wrong.any():
+        if (wrong := self.strays(rows)).any():
             i, j = np.argwhere(wrong)[0].tolist()
             raise ValueError(self.outside(what, j, rows[i, j]))
         return rows
+
+    def strays(self, rows: Array) -> NDArray[np.bool]:
+        """Marks the cells that lie outside the space."""
+        return ~np.isfinite(rows) | np.not_equal(self.layout.repair(rows.copy()), rows)
 
     def row(self, point: Any, what: str) -> list[float]:
         if self.names is not None:
             if not isinstance(point, Mapping) or point.keys() != set(self.names):
                 raise ValueError(f"{what} must be a dict with the keys {self.names}, got {point!r}")
             point = [point[name] for name in self.names]
-        elif (
-            isinstance(point, Mapping | str)
-            or not isinstance(point, Iterable)
-            or len(list(point)) != self.layout.d
-        ):
+        row = list(point) if np.iterable(point) and not isinstance(point, Mapping | Set | str) else []
+        if len(row) != self.layout.d:
             raise ValueError(f"{what} must be a sequence of {self.layout.d} values, got {point!r}")
-        row = list(point)
         for j, value in enumerate(row):
             if j in self.positions:
                 try:
@@ -109,6 +108,15 @@ class Space:
             takes += f" from {col.lo} to {col.hi}"
         shown = value.item() if isinstance(value, np.generic) else value
         return f"{what} is outside the space: {layout.label(j)} is {shown!r}, but takes {takes}"
+
+
+def points_in(table: Mapping[Any, Any]) -> list[dict[Any, Any]]:
+    columns = table.values()
+    if any(isinstance(cells, str) or not np.iterable(cells) for cells in columns) or (
+        len({len(cells) for cells in columns}) > 1
+    ):
+        raise ValueError(f"expected a list of points, or a dict of equally long arrays, got {table!r}")
+    return [dict(zip(table, cells, strict=True)) for cells in zip(*columns, strict=True)]
 
 
 def numeric(points: Any, d: int) -> Array | None:
@@ -165,6 +173,8 @@ def check_column(col: Any) -> None:
         cells = [col.lo, col.mid, col.hi] if isinstance(col, TRI) else [col.lo, col.hi]
         if [checks.number(f"each number in {col}", cell) for cell in cells] != sorted(cells):
             raise ValueError(f"the numbers in {col} must go from low to high")
+        if isinstance(col, Bounded) and col.n and col.lo < col.hi:
+            checks.positive(f"the sd of {col}, which has learnt,", col.sd)
         size, width = (
             (1, 1) if getattr(col, "log", False) else (max(-col.lo, col.hi), col.hi - col.lo or math.inf)
         )

@@ -5,12 +5,8 @@ Points are drawn here and recorded by position, so timing never changes the resu
 
 import math
 import os
-import signal
-import threading
-import time
-import uuid
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -19,138 +15,122 @@ import numpy as np
 
 from .costs import cost_of, costs_of
 from .draws import Array
-from .evaluate import Evaluator
+from .evaluate import Evaluator, noted
+from .remote import Call, Raised, settle
 
 Task = tuple[Sequence[int], Array]  # indices into the open batch, and their rows
-OBJECTIVE: list[Callable[[Any], Any]] = []  # in a worker process: f, which is sent only once
+GLANCE = 0.1  # seconds between looks at the clock
+DIED = "a worker died: it crashed, was killed (perhaps for using too much memory), or could not load f"
+TROUBLE = "this came from the executor, not from f. Processes must be able to pickle f, points and costs"
 
 
 class ExecutorEvaluator(Evaluator):
     """Submits the whole batch, because only the executor knows how many tasks it can run at once."""
 
-    window = math.inf
-    executor: Executor
+    def __init__(self, executor: Executor, *run: Any) -> None:
+        super().__init__(*run)
+        self.executor, self.window = executor, math.inf
+        self.shares = self.driver.batch or 1  # of each batch, for a vectorized f
+        self.sent: Any = self.f  # with each call
+        self.flying: dict[Future[Any], Task] = {}
+        self.done: SimpleQueue[Future[Any]] = SimpleQueue()
+        self.error: BaseException | None = None  # the first, which waits until the other tasks are recorded
 
-    def use(self, workers: Any) -> None:
-        self.executor = workers
-
-    def submit(self, argument: Any) -> Future[Any]:
-        return self.executor.submit(evaluate, self.f, argument, uuid.uuid4().hex)
-
-    def __call__(self, indices: Sequence[int], rows: Array) -> None:
-        size = -(-len(rows) // (self.driver.batch or 1)) if self.driver.cheap else 1
+    def evaluate(self, indices: Sequence[int], rows: Array) -> None:
+        size = -(-len(rows) // self.shares) if self.driver.plan.vectorized else 1
         todo = deque((indices[i : i + size], rows[i : i + size]) for i in range(0, len(rows), size))
-        flying: dict[Future[Any], Task] = {}
-        done: SimpleQueue[Future[Any]] = SimpleQueue()
-        errors: list[BaseException] = []
         try:
-            while todo or flying:
-                if self.limits.reason() or errors:
+            while todo or self.flying:
+                if self.limits.reason() or self.error is not None:
                     todo.clear()
-                    self.recall(flying)
-                if todo and len(flying) < self.window and done.empty():
-                    self.launch(todo.popleft(), flying, done, errors)
-                elif flying and (future := self.wait(done)) in flying:
-                    self.land(future, flying.pop(future), errors)
-        finally:  # Ctrl-C: keep what has finished, and wait for nothing
-            for future, task in reversed(flying.items()):
-                if not future.cancel() and future.done():
-                    self.land(future, task, errors)
-        if errors:
-            raise errors[0]
+                    self.recall()
+                if todo and len(self.flying) < self.window and self.done.empty():
+                    self.launch(*todo.popleft())
+                elif self.flying and (future := self.wait()) in self.flying:
+                    self.land(future)
+        except KeyboardInterrupt as error:
+            self.abandon(error)
+            raise
+        if self.error is not None:
+            raise self.error
 
-    def launch(
-        self,
-        task: Task,
-        flying: dict[Future[Any], Task],
-        done: SimpleQueue[Future[Any]],
-        errors: list[BaseException],
-    ) -> None:
-        rows = task[1]
+    def launch(self, indices: Sequence[int], rows: Array) -> None:
+        argument = self.space.table(rows) if self.driver.plan.vectorized else self.space.point(rows[0])
         try:
-            future = self.submit(self.space.table(rows) if self.driver.cheap else self.space.point(rows[0]))
+            future = self.executor.submit(Call(self.sent, argument))
         except Exception as error:
-            errors.append(error)
+            self.blame_executor(error, rows)
         else:
-            flying[future] = task
-            future.add_done_callback(done.put)
+            self.flying[future] = indices, rows
+            future.add_done_callback(self.done.put)
 
-    def wait(self, done: SimpleQueue[Future[Any]]) -> Any:
+    def wait(self) -> Any:
         """The next future to finish, or None in time to look at the clock."""
         try:
             self.limits.exposed = True
-            return done.get(timeout=0.1)
+            return self.done.get(timeout=GLANCE)
         except Empty:
             return None
         finally:
             self.limits.exposed = False
 
-    def recall(self, flying: dict[Future[Any], Task]) -> None:
+    def land(self, future: Future[Any]) -> None:
+        indices, rows = self.flying.pop(future)
+        try:
+            outcome = future.result()
+        except Exception as error:
+            return self.blame_executor(error, rows)
+        try:
+            if isinstance(outcome, Raised):
+                self.finish(indices, np.full(len(rows), math.nan), self.caught(outcome.error, rows))
+            elif self.driver.plan.vectorized:
+                self.finish(indices, costs_of(outcome, self.space, rows), None)
+            else:
+                self.finish(indices, np.array([cost_of(outcome, self.space, rows[0])]), None)
+        except BaseException as error:
+            self.error = error if self.error is None else self.error
+        return None
+
+    def blame_executor(self, error: Exception, rows: Array) -> None:
+        """Never a failed evaluation, whatever `catch` holds: f may not have run at all."""
+        if self.error is None:
+            noted(error, DIED if isinstance(error, BrokenExecutor) else TROUBLE)
+            self.error = self.located(error, np.concatenate([rows, self.rows_in_flight()]))
+
+    def rows_in_flight(self) -> Array:
+        return np.concatenate([self.driver.rows[:0], *(rows for _, rows in self.flying.values())])
+
+    def recall(self) -> None:
         """Cancel the tasks that have not started.
 
         Dask's futures never show as running, and cancelling one discards a result without stopping the
         work. So cancel only on an executor that shows which tasks it has started, and otherwise wait.
         """
-        if any(future.running() for future in flying):
-            for future in reversed(list(flying)):
+        if self.done.empty() and any(future.running() for future in self.flying):
+            for future in reversed(list(self.flying)):
                 if future.cancel():
-                    del flying[future]
+                    del self.flying[future]
 
-    def land(self, future: Future[Any], task: Task, errors: list[BaseException]) -> None:
-        """Record a finished task. An error waits in `errors` until the other tasks have been recorded."""
-        indices, rows = task
-        try:
-            caught = future.exception()
-            if isinstance(caught, BrokenExecutor):
-                caught.add_note("the workers broke down: one crashed, was killed or could not load f")
-                caught.add_note(f"a point in flight was {self.space.point(rows[0])!r}")
-                raise caught
-            if caught is not None:
-                values, caught = np.full(len(rows), math.nan), self.caught(caught, rows)
-            elif self.driver.cheap:
-                values = costs_of(future.result(), len(rows), lambda i: self.space.point(rows[i]))
-            else:
-                values = np.array([cost_of(future.result(), lambda: self.space.point(rows[0]))])
-            self.finish(indices, values, caught)
-        except BaseException as error:
-            errors.append(error)
+    def abandon(self, interrupt: KeyboardInterrupt) -> None:
+        """Keep what has finished, and wait for nothing. The same Ctrl-C may have made f raise: skip those."""
+        for future in reversed(list(self.flying)):
+            finished = not future.cancel() and future.done() and future.exception() is None
+            if finished and not isinstance(future.result(), Raised):
+                self.land(future)
+        if self.flying:
+            self.located(interrupt, self.rows_in_flight())
 
 
 class ProcessEvaluator(ExecutorEvaluator):
     """Processes that last for one run. Each is given a task only when it is free."""
 
-    def use(self, workers: Any) -> None:
+    def __init__(self, processes: int, f: Any, *run: Any) -> None:
         from loky import ProcessPoolExecutor
 
-        self.window = workers
-        self.executor = self.pool = ProcessPoolExecutor(
-            workers, initializer=settle, initargs=(self.f, os.getpid())
-        )
-
-    def submit(self, argument: Any) -> Future[Any]:
-        return self.executor.submit(evaluate_here, argument)
+        self.pool = ProcessPoolExecutor(processes, initializer=settle, initargs=(f, os.getpid()))
+        super().__init__(self.pool, f, *run)
+        self.window = self.shares = processes
+        self.sent = None
 
     def close(self) -> None:
-        self.pool.shutdown(kill_workers=True)
-
-
-def evaluate(f: Callable[[Any], Any], argument: Any, unique: str) -> Any:
-    """`unique` keeps Dask from merging two evaluations of the same point."""
-    return f(argument)
-
-
-def evaluate_here(argument: Any) -> Any:
-    return OBJECTIVE[0](argument)
-
-
-def settle(f: Callable[[Any], Any], parent: int) -> None:
-    """Set up a worker process. It leaves Ctrl-C to the parent, and does not outlive it."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    OBJECTIVE.append(f)
-    signal.signal(signal.SIGINT, lambda number, frame: None)  # SIG_IGN would pass on to f's children
-    threading.Thread(target=watch, daemon=True).start()
+        self.pool.shutdown(kill_workers=bool(self.flying))  # idle workers get to flush what f printed

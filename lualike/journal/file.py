@@ -4,13 +4,13 @@ import codecs
 import json
 import os
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
 from io import FileIO
 from time import monotonic
 from typing import Any
 
+Lines = list[tuple[int, Any]]  # each line's number and content
 OPENING = b'{"lualike_journal"'
+GLIMPSE = 65536  # bytes in which a journal must show its header, so that a huge stranger is never read
 SYNC_SECONDS = 1  # lines reach the operating system at once, and the disk itself at most this often
 HELD: "weakref.WeakSet[FileIO]" = weakref.WeakSet()
 
@@ -25,25 +25,42 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=release_in_child)
 
 
-def parse(path: str, data: bytes) -> tuple[list[tuple[int, Any]], int]:
-    """Each line's number and content, and how many bytes they fill. A torn last line is left out."""
+def opened(path: str, mode: str) -> FileIO:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise ValueError(f"a journal must be an ordinary file, but {path} is a folder, pipe or device")
+    return FileIO(path, mode)
+
+
+def contents(path: str, file: FileIO) -> bytes:
+    file.seek(0)
+    head = file.read(GLIMPSE)
+    if len(head) == GLIMPSE and b"lualike_journal" not in head:
+        raise not_a_journal(path)
+    return head + file.readall()
+
+
+def parse(path: str, data: bytes) -> tuple[Lines, int]:
+    """The lines, and how many bytes they fill. A torn last line is left out."""
     lines = data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
-    numbered = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-    parsed: list[tuple[int, Any]] = []
-    for number, line in numbered:
+    parsed: Lines = []
+    for number, line in enumerate(lines, 1):
         try:
-            parsed.append((number, json.loads(line.decode())))
+            if not line.isspace():
+                parsed.append((number, json.loads(line.decode())))
         except (ValueError, RecursionError):
-            text = line.strip(b"\0 \t\r\n")  # a power cut can leave zeros
-            torn = text[:1] in b"{" if parsed else bool(text) and text[: len(OPENING)] == OPENING[: len(text)]
-            if torn and number == numbered[-1][0]:
-                return parsed, len(data) - sum(map(len, lines[number - 1 :]))
-            if not parsed or not is_header(parsed[0][1]):
+            if parsed and not is_header(parsed[0][1]):
                 raise not_a_journal(path) from None
-            raise ValueError(
-                f"line {number} of the journal {path} is damaged: mend or delete that line"
-            ) from None
+            if is_torn(line, first=not parsed) and all(map(bytes.isspace, lines[number:])):
+                return parsed, len(data) - sum(map(len, lines[number - 1 :]))
+            damaged = f"line {number} of the journal {path} is damaged: mend or delete that line"
+            raise ValueError(damaged) if parsed else not_a_journal(path) from None
     return parsed, len(data)
+
+
+def is_torn(line: bytes, first: bool) -> bool:
+    """Whether a write that was cut short could have left this. A power cut can leave zeros."""
+    text = line.strip(b"\0 \t\r\n")
+    return bool(text) and OPENING.startswith(text[: len(OPENING)]) if first else text[:1] in (b"{", b"")
 
 
 def is_header(line: Any) -> bool:
@@ -57,55 +74,62 @@ def not_a_journal(path: str) -> ValueError:
 
 
 class JournalFile:
-    """Locked only while it is in use, so that a search needs no `close`."""
+    """Open and locked only inside `with`, so that a search needs no `close`."""
+
+    file: FileIO
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = os.path.abspath(path)
-        self.file: FileIO | None = None
+        self.depth = 0  # a callback may call `tell` while its run holds the file
         self.size: int | None = None  # as last seen
         self.good = 0  # bytes before any torn line
-        self.unwritten = ""  # kept until the disk takes it
         self.gap = ""  # a newline, if the last line lacks one
+        self.unwritten: list[str] = []  # lines that the disk has not yet taken
         self.synced = -float("inf")
 
-    @contextmanager
-    def held(self) -> Iterator[FileIO]:
+    def __enter__(self) -> None:
+        if not self.depth:
+            self.file = opened(self.path, "a+")
+            try:
+                self.lock()
+            except BaseException:
+                self.file.close()
+                raise
+        self.depth += 1
+
+    def __exit__(self, *details: object) -> None:
+        self.depth -= 1
+        if not self.depth:
+            self.file.close()
+
+    def lock(self) -> None:
         import portalocker
 
-        with FileIO(self.path, "a+") as file:
-            try:
-                portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
-            except portalocker.AlreadyLocked:
-                raise ValueError(
-                    f"the journal {self.path} is held by another run: wait, or choose another file"
-                ) from None
-            if self.size not in (None, file.seek(0, os.SEEK_END)):
-                raise ValueError(
-                    f"the journal {self.path} was changed by another run: build a new Search to resume it"
-                )
-            HELD.add(file)
-            self.file = file
-            try:
-                yield file
-            finally:
-                self.file = None
+        try:
+            portalocker.lock(self.file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+        except portalocker.AlreadyLocked:
+            raise ValueError(
+                f"the journal {self.path} is held by another run: wait, or choose another file"
+            ) from None
+        HELD.add(self.file)
+        if self.size not in (None, self.file.seek(0, os.SEEK_END)):
+            raise ValueError(
+                f"the journal {self.path} was changed by another run: build a new Search to resume it"
+            )
 
-    def read(self) -> list[tuple[int, Any]]:
-        with self.held() as file:
-            file.seek(0)
-            data = file.readall()
+    def read(self) -> Lines:
+        with self:
+            data = contents(self.path, self.file)
         lines, self.good = parse(self.path, data)
         self.size = len(data)
         self.gap = "\n" if lines and data[self.good - 1] not in b"\r\n" else ""
         return lines
 
-    def append(self, text: str) -> None:
-        """Write whole lines, or none."""
-        assert self.file is not None
-        self.unwritten += text
+    def flush(self) -> None:
+        """Write all the unwritten lines, or none."""
         if not self.unwritten:
             return
-        data = (self.gap + self.unwritten).encode()
+        data = (self.gap + "\n".join(self.unwritten) + "\n").encode()
         try:
             if self.size != self.good:
                 self.file.truncate(self.good)
@@ -122,4 +146,4 @@ class JournalFile:
                 error.errno, f"cannot write the journal ({error.strerror}); {advice}", self.path
             ) from None
         self.size = self.good = self.good + len(data)
-        self.unwritten = self.gap = ""
+        self.unwritten, self.gap = [], ""

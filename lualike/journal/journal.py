@@ -2,109 +2,114 @@
 
 import os
 from collections.abc import Sequence
-from itertools import zip_longest
-from pathlib import Path
 from typing import Any
 
 from ..draws import Array
-from ..driver import Driver
-from ..methods import NAMED
-from ..result import Result
-from ..space import Space
-from .codec import VERSION, Codec, Entries, dumps, header_of, label, rebuild
-from .file import JournalFile, parse
-from .replay import inherit
+from ..driver import Driver, Plan
+from ..pieces import keys
+from . import read_journal as read_journal
+from .codec import Codec, Entries, dumps
+from .file import JournalFile
+from .header import VERSION, check_same, header_of, label
+from .replay import resumed
 
 
 class Journal:
-    def __init__(self, path: str | os.PathLike[str], space: Space, direction: str, method: Any) -> None:
+    """`driver` stands where the recorded run left off. Write inside `with`, which holds the file."""
+
+    def __init__(self, path: str | os.PathLike[str], plan: Plan, method: Any, seeded: bool) -> None:
         if not isinstance(path, str | os.PathLike):
             raise TypeError(f"journal must be a file's path, got {path!r}")
-        self.file, self.codec, self.direction = JournalFile(path), Codec(space), direction
+        self.file, self.codec = JournalFile(path), Codec(plan.space)
         self.method = method if isinstance(method, str) else label(method)
-        self.recorded: dict[str, Any] = {}  # the settings as the file has them
-        self.current: dict[str, Any] = {}  # and as the search has them
-        self.changed = False
-        self.restarted_at = 0
+        self.recorded: dict[str, Any] = {}  # the settings, as the file has them
+        self.changed = False  # the search has other settings
+        self.restarted_at = 0  # as the file has it
+        self.entries: Entries | None = None  # kept until the first ask, tell or run
+        if lines := self.file.read():
+            check_same(self.file.path, header_of(self.file.path, lines), plan.direction, self.codec.columns)
+            self.entries = self.codec.entries(self.file.path, lines)
+            self.recorded, self.restarted_at = self.entries.settings, self.entries.restart
+            seed = plan.seed if seeded else self.recorded["seed"]
+            plan = plan._replace(seed=seed, batch=plan.batch or self.recorded["batch"])
+        self.driver = resumed(plan, self.entries) if self.entries else Driver(plan)
 
-    def read(self) -> Entries | None:
-        if not (lines := self.file.read()):
-            return None
-        path, header = self.file.path, header_of(self.file.path, lines)
-        if header["direction"] != self.direction:
-            raise ValueError(
-                f"the journal {path} has direction {header['direction']!r}, not {self.direction!r}: "
-                "use that direction, or another file"
-            )
-        for j, (theirs, ours) in enumerate(
-            zip_longest(header["space"], self.codec.columns, fillvalue="nothing")
-        ):
-            if theirs != ours:
-                raise ValueError(
-                    f"the journal {path} is for another space: its column {j} is {theirs}, not {ours}. "
-                    "Use that space, or another file"
-                )
-        entries = self.codec.entries(path, lines)
-        self.recorded, self.restarted_at = entries.settings, entries.restart
-        return entries
+    def __enter__(self) -> None:
+        self.file.__enter__()
 
-    def settings(self, driver: Driver) -> dict[str, Any]:
-        start = None if driver.start is None else self.codec.points(driver.start[None])[0]
+    def __exit__(self, *details: object) -> None:
+        self.file.__exit__()
+
+    def asking(self) -> None:
+        """Save the seed before any point leaves, so that another process can take the answers."""
+        self.entries = None
+        if not self.recorded:
+            with self:
+                self.running()
+
+    def running(self) -> None:
+        """Write the header, and anything that a full disk held up."""
+        self.entries = None
+        self.compare_settings()
+        self.file.flush()
+
+    def expecting(self, rows: Array) -> Driver:
+        """The driver to tell these rows to.
+
+        An ask leaves no line. So if the first thing after a resume is a tell, look ahead on a second
+        driver: the rows may answer a batch that an earlier process asked for.
+        """
+        entries, self.entries = self.entries, None
+        if entries and not self.driver.waiting:
+            ahead = resumed(self.driver.plan, entries)
+            ahead.batch = ahead.batch or 1
+            if ahead.open() and (set(keys(ahead.rows)) & set(keys(rows))):
+                self.driver = ahead
+        return self.driver
+
+    def finished(self, indices: Sequence[int], values: Sequence[float], caught: BaseException | None) -> None:
+        """Append rows of the open batch."""
+        self.queue_rows(indices, values, {} if caught is None else {"error": describe_error(caught)})
+        self.file.flush()
+
+    def told(self, indices: Sequence[int], values: Array, priors: Array, prior_values: Array) -> None:
+        """Append rows of the open batch, and the prior measurements that the driver has just adopted."""
+        self.compare_settings()
+        if indices:
+            self.queue_rows(indices, values.tolist(), {})
+        positions = range(self.driver.asked - len(priors), self.driver.asked)
+        self.queue(self.codec.lines(positions, priors, prior_values.tolist()), {"told": True})
+        self.file.flush()
+
+    def queue_rows(self, indices: Sequence[int], values: Sequence[float], notes: dict[str, Any]) -> None:
+        base, rows = self.driver.base, self.driver.rows.take(indices, 0)
+        self.queue(self.codec.lines([base + i for i in indices], rows, values), notes)
+
+    def queue(self, lines: list[dict[str, Any]], notes: dict[str, Any]) -> None:
+        """The first line after a change of settings, or a restart, also says so."""
+        if lines and (self.changed or self.restarted_at != self.driver.restarted_at):
+            self.recorded, self.restarted_at, self.changed = self.settings(), self.driver.restarted_at, False
+            lines[0] |= {"search": self.recorded, "restart": self.restarted_at}
+        self.file.unwritten += [dumps(line | notes) for line in lines]
+
+    def compare_settings(self) -> None:
+        settings = self.settings()
+        if not self.recorded:
+            self.recorded, direction = settings, self.driver.plan.direction
+            fixed = {"lualike_journal": VERSION, "space": self.codec.columns, "direction": direction}
+            self.file.unwritten.append(dumps(fixed | settings))
+        self.changed = any(self.recorded.get(key) != value for key, value in settings.items())
+
+    def settings(self) -> dict[str, Any]:
+        plan = self.driver.plan
         return {
             "method": self.method,
-            "seed": driver.seed,
-            "batch": driver.batch,
-            "start": start,
-            "vectorized": driver.cheap,
+            "seed": plan.seed,
+            "batch": self.driver.batch,
+            "start": None if plan.start is None else self.codec.points(plan.start[None])[0],
+            "vectorized": plan.vectorized,
         }
 
-    def begin(self, driver: Driver) -> None:
-        """Call with the file held. Writes the header, and anything that a full disk held up."""
-        self.current = self.settings(driver)
-        header = ""
-        if not self.recorded:
-            self.recorded = self.current
-            fixed = {"lualike_journal": VERSION, "space": self.codec.columns, "direction": self.direction}
-            header = dumps(fixed | self.current) + "\n"
-        self.changed = any(self.recorded.get(key) != value for key, value in self.current.items())
-        self.file.append(header)
 
-    def lines(
-        self,
-        driver: Driver,
-        positions: Sequence[int],
-        rows: Array,
-        values: Sequence[float],
-        notes: dict[str, Any],
-    ) -> str:
-        """The first line after a change of settings, or a restart, also says so."""
-        if not self.changed and driver.restarted_at == self.restarted_at:
-            return self.codec.lines(positions, rows, values, notes)
-        news = {"search": self.current, "restart": driver.restarted_at}
-        self.recorded, self.restarted_at, self.changed = self.current, driver.restarted_at, False
-        first = self.codec.lines(positions[:1], rows[:1], values[:1], notes | news)
-        return first + self.codec.lines(positions[1:], rows[1:], values[1:], notes)
-
-    def write(
-        self, driver: Driver, indices: Sequence[int], values: Sequence[float], caught: BaseException | None
-    ) -> None:
-        """Append finished rows of the open batch."""
-        notes = {} if caught is None else {"error": f"{type(caught).__name__}: {caught}"}
-        positions = [driver.base + i for i in indices]
-        self.file.append(self.lines(driver, positions, driver.rows.take(indices, 0), values, notes))
-
-
-def read_journal(path: str | os.PathLike[str]) -> Result:
-    """The Result that a journal holds so far. It takes no lock, so the run may still be going."""
-    name = os.fspath(path)
-    lines, _ = parse(name, Path(path).read_bytes())
-    header = header_of(name, lines)
-    try:
-        space = Space(rebuild(header["space"]))
-    except (LookupError, TypeError, ValueError) as error:
-        raise ValueError(f"the header of the journal {name} is damaged: {error}") from None
-    entries = Codec(space).entries(name, lines)
-    sign = 1 if header["direction"] == "min" else -1
-    driver = Driver(space, NAMED["random"], entries.settings["seed"], None, sign, cheap=False, keep=True)
-    inherit(driver, entries, len(entries.positions))
-    return driver.result(None)
+def describe_error(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"

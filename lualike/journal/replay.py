@@ -1,21 +1,24 @@
 """Resume without a pickle: run the seeded method again, and answer it from the record."""
 
 from bisect import bisect_left
-from collections.abc import Callable
 
 import numpy as np
 
-from ..driver import Driver
-from .codec import Entries
+from ..driver import Driver, Plan
+from ..methods import NAMED
+from ..space import Space
+from .codec import Codec, Entries
+from .file import contents, opened, parse
+from .header import header_of, rebuild
 
 
-def resumed(new_driver: Callable[[], Driver], entries: Entries) -> Driver:
+def resumed(plan: Plan, entries: Entries) -> Driver:
     """A driver where the recorded run left off. If the replay departs, one that goes on from the best."""
-    driver = new_driver()
+    driver = Driver(plan)
     inherited = bisect_left(entries.positions, entries.restart)
     inherit(driver, entries, inherited)
     if not replay(driver, entries, inherited):
-        driver = new_driver()
+        driver = Driver(plan)
         inherit(driver, entries, len(entries.positions))
     return driver
 
@@ -44,3 +47,18 @@ def replay(driver: Driver, entries: Entries, k: int) -> bool:
             driver.fill(indices, values[k:end])
             k = end
     return True
+
+
+def read_back(path: str) -> Driver:
+    """Everything on record, in the space that the header describes."""
+    with opened(path, "r") as file:
+        lines, _ = parse(path, contents(path, file))
+    header = header_of(path, lines)
+    try:
+        space = Space(rebuild(header["space"]))
+    except (LookupError, TypeError, ValueError) as error:
+        raise ValueError(f"the header of the journal {path} is damaged: {error}") from None
+    entries = Codec(space).entries(path, lines)
+    driver = Driver(Plan(space, NAMED["random"], entries.settings["seed"], header["direction"]))
+    inherit(driver, entries, len(entries.positions))
+    return driver

@@ -23,10 +23,10 @@ def guarded(method: Method) -> Method:
         while True:
             try:
                 step = steps.send(costs)
-            except StopIteration:
-                return None
+            except StopIteration as stop:
+                return "exhausted" if isinstance(stop.value, str) and stop.value == "exhausted" else None
             rows = valid_rows(step, model.layout)
-            costs = (yield rows, step[1]).copy()
+            costs = yield rows, step[1]
 
     return run
 

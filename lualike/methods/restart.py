@@ -22,13 +22,14 @@ class Restart:
         assert callable(self.method)
         model = given(model)
         while True:
-            steps = self.method(model, rng, batch)
+            steps, idle = self.method(model, rng, batch), True
             try:
-                step = next(steps)
-            except StopIteration as ended:  # a method that asks for nothing would restart for ever
-                return ended.value  # type: ignore[no-any-return]
-            try:
+                step, idle = next(steps), False
                 while True:
                     step = steps.send((yield step))
-            except StopIteration:
-                model = model.afresh()
+            except StopIteration as ended:
+                if ended.value == "exhausted":
+                    return "exhausted"
+            if idle and model.start is None:  # a method that asks for nothing would restart for ever
+                return None
+            model = model.afresh()

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from . import checks
-from .columns import REAL
-from .data import NUM
 from .draws import Array
 from .optimize import minimize
 from .result import Result
+from .scipy_bounds import Fold
 
 OPTIONS = set(minimize.__kwdefaults__ or ()) - {"start", "callback", "vectorized", "keep_history"}
 PATIENCE = 100  # with `tol`: evaluations a column that may pass without a gain of that size
@@ -52,17 +51,14 @@ def scipy_method(
         raise ValueError(
             "lualike takes bounds but no constraints: return inf from f where a point is not allowed"
         )
-    x0 = np.atleast_1d(np.asarray(x0, float))
-    lo, hi = limits_of(bounds, len(x0))
-    x0 = np.clip(x0, lo, hi)  # as SciPy's own methods do; basinhopping's steps ignore the bounds
-    space, fold = space_of(x0, lo, hi)
-    watcher = Watcher(callback, fold, tol, maxiter, len(x0))
-    f = fun if fold is same and not args else partial(folded, fun, fold, args)
-    result = minimize(f, space, start=x0, callback=watcher, keep_history=False, **known(options))
+    fold = Fold(np.atleast_1d(np.asarray(x0, float)), bounds)
+    watcher = Watcher(callback, fold, tol, maxiter)
+    f = partial(folded, fun, fold, args) if args or fold.at.size else fun
+    result = minimize(f, fold.space, start=fold.start, callback=watcher, keep_history=False, **known(options))
     reason = watcher.reason if result.reason == "callback" else str(result.reason)
     status, message = ENDINGS[reason]
     return scipy_result(
-        x=x0 if result.x is None else fold(result.x),
+        x=fold(fold.start if result.x is None else result.x),
         fun=result.fun,
         success=status == 0,
         status=status,
@@ -94,57 +90,19 @@ def known(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name in OPTIONS}
 
 
-def limits_of(bounds: Any, d: int) -> tuple[Array, Array]:
-    if bounds is None:
-        return np.full(d, -math.inf), np.full(d, math.inf)
-    if hasattr(bounds, "lb"):
-        lo, hi = bounds.lb, bounds.ub
-    else:
-        pairs = list(bounds)
-        lo = [-math.inf if low is None else low for low, _ in pairs]
-        hi = [math.inf if high is None else high for _, high in pairs]
-    lo, hi = np.asarray(lo, float), np.asarray(hi, float)
-    if lo.size not in (1, d) or not ((lo <= hi) & (lo < math.inf) & (hi > -math.inf)).all():
-        raise ValueError(
-            f"bounds must give a lower and a higher limit for each of {d} variables, got {bounds}"
-        )
-    return np.broadcast_to(lo.ravel(), d), np.broadcast_to(hi.ravel(), d)
-
-
-def same(x: Array) -> Array:
-    return x
-
-
-def mirrored(lo: Array, hi: Array, x: Array) -> Array:
-    return x + 2 * (np.clip(x, lo, hi) - x)
-
-
-def folded(fun: Callable[..., Any], fold: Callable[[Array], Array], args: tuple[Any, ...], x: Array) -> Any:
+def folded(fun: Callable[..., Any], fold: Fold, args: tuple[Any, ...], x: Array) -> Any:
     return fun(fold(x), *args)
-
-
-def space_of(x0: Array, lo: Array, hi: Array) -> tuple[list[Any], Callable[[Array], Array]]:
-    """The columns, and a function that mirrors a point at the limit of each half-bounded one."""
-    space = [
-        REAL(a, b) if math.isfinite(b - a) else NUM(x, max(1, abs(x) / 2))
-        for x, a, b in zip(x0.tolist(), lo.tolist(), hi.tolist(), strict=True)
-    ]
-    if (np.isfinite(lo) == np.isfinite(hi)).all():
-        return space, same
-    return space, partial(mirrored, lo, hi)
 
 
 class Watcher:
     """Calls the user's callback in either of SciPy's conventions, and applies `tol` and `maxiter`."""
 
-    def __init__(
-        self, callback: Any, fold: Callable[[Array], Array], tol: float | None, maxiter: int | None, d: int
-    ) -> None:
+    def __init__(self, callback: Any, fold: Fold, tol: float | None, maxiter: int | None) -> None:
         self.callback, self.fold = callback, fold
         self.modern = callback is not None and parameters(callback) == {"intermediate_result"}
         self.tol = None if tol is None else checks.number("tol", tol, "at least 0", lambda v: v >= 0)
         self.maxiter = math.inf if maxiter is None else checks.count("maxiter", maxiter)
-        self.patience = PATIENCE * d
+        self.patience = PATIENCE * len(fold.space)
         self.nit = self.gained_at = 0
         self.to_beat, self.reason = math.inf, ""
 

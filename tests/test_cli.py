@@ -108,6 +108,23 @@ def test_a_value_is_one_literal_argument_and_other_braces_are_left_alone(lualike
     assert not Path("made").exists()
 
 
+@pytest.mark.parametrize("line", ["loss 0.25 at epoch 10", "0,25", "1,234.5", "done"])
+def test_an_awkward_last_line_stops_the_run_at_once(lualike, line):
+    done = lualike("minimize --real x=0:1", f"echo $1 | tee -a calls; echo {line}")
+    assert (done.returncode, done.stdout, len(lines("calls"))) == (1, "", 1)
+    assert repr(line) in done.stderr and "--match" in done.stderr
+
+
+@pytest.mark.parametrize("line", ["loss=2.5e-3", "f1: 0.0025", "0.0025 ms", r"\033[32m.0025\033[0m\r\n\r\n"])
+def test_a_decorated_last_line_is_read(lualike, line):
+    assert answer(lualike("minimize --int x=1:1 --json", f"echo 9; printf '{line}'"))["fun"] == 0.0025
+
+
+def test_a_pattern_that_never_fits_shows_what_was_printed(lualike):
+    done = lualike("minimize --real x=0:1 --match 'loss (.*)'", "echo Loss: 5")
+    assert done.returncode == 1 and "fits --match (stdout ended with 'Loss: 5')" in done.stderr
+
+
 def test_a_unit_that_changes_stops_the_run_and_keeps_the_best_so_far(lualike):
     done = lualike("minimize --real x=0:1", "test -e seen && echo 1.2s || echo 900ms; touch seen")
     assert done.returncode == 1 and "from '900ms' to '1.2s'" in done.stderr

@@ -160,6 +160,16 @@ def test_a_signal_that_reaches_the_program_first_is_no_failure(lualike, monkeypa
     assert (done.returncode, answer(done)["nfail"], len(evaluations("j"))) == (143, 0, 1)
 
 
+def test_a_signal_does_not_wait_for_a_journal_to_replay(lualike, monkeypatch):
+    def slow_replay(*args, **options):
+        signal.raise_signal(signal.SIGTERM)
+        pytest.fail("the replay went on")
+
+    monkeypatch.setattr("lualike.optimize.Search", slow_replay)
+    done = lualike(f"{RANDOM} --journal j", "echo $1")
+    assert (done.returncode, done.stdout) == (143, "") and "resume" in done.stderr
+
+
 def test_nohup_is_respected_and_exit_statuses_survive_an_ignored_sigchld():
     script = "kill -HUP $PPID; echo $1; test $1 -gt 500"
     with start(f"{RANDOM} --budget 10", script, ignoring=[signal.SIGHUP, signal.SIGCHLD]) as process:

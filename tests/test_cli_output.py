@@ -2,23 +2,24 @@
 
 import math
 import re
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lualike.cli.output import LONGEST_LINE, LastLine, Unreadable, read_line, read_match
+from lualike.cli.output import LONGEST_LINE, Stdout, Unreadable
 
 
-def last_line(chunks, pattern=None):
-    reader = LastLine(pattern)
+def read(chunks, pattern=None):
+    stdout = Stdout(pattern and re.compile(pattern))
     for chunk in chunks:
-        reader.feed(chunk)
-    return reader.finish()
+        stdout.feed(chunk)
+    return stdout.reading().cost
 
 
-def cost(text):
-    return read_line(last_line([text.encode()])).cost
+def cost(text, pattern=None):
+    return read([text.encode()], pattern)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_one_number_is_read_whatever_surrounds_it(text, expected):
     ],
 )  # fmt: skip
 def test_anything_else_is_refused_with_the_line_and_the_remedy(text):
-    with pytest.raises(Unreadable, match=re.escape(repr(text)) + r"\n.*--match"):
+    with pytest.raises(Unreadable, match=re.escape(repr(text)) + ".*--match"):
         cost(f"1\n{text}\n")
 
 
@@ -54,23 +55,21 @@ def test_any_float_that_python_prints_comes_back_the_same(number, form):
     assert cost(form.format(number)) == number
 
 
-@given(st.lists(st.integers(0, 40)), st.sampled_from([None, re.compile(r"é (\S+)")]))
+@given(st.lists(st.integers(0, 40)), st.sampled_from([None, r"é (\S+)"]))
 def test_it_does_not_matter_where_the_pipe_splits_the_output(cuts, pattern):
     data = "é 1\r\nnoise\n\x1b[1mé 2.5\x1b[0m\r\n \n".encode()
-    ends = [0, *sorted(cuts), len(data)]
-    assert last_line([data[a:b] for a, b in zip(ends, ends[1:], strict=False)], pattern) == "é 2.5"
+    assert read([data[a:b] for a, b in pairwise([0, *sorted(cuts), len(data)])], pattern) == 2.5
 
 
 def test_match_takes_its_last_occurrence():
-    pattern = re.compile(r"loss (\S+)")
-    assert read_match(pattern, last_line([b"loss 3\nloss 2 then loss 1, ok\nbye 9"], pattern)).cost == 1
+    assert cost("loss 3\nloss 2 then loss 1, ok\nbye 9", r"loss (\S+)") == 1
 
 
 def test_match_makes_no_guess_either():
     with pytest.raises(Unreadable, match="'0,25' from 'loss 0,25'"):
-        read_match(re.compile(r"loss (\S+)"), "loss 0,25")
+        cost("loss 0,25", r"loss (\S+)")
 
 
 def test_a_line_that_lost_its_beginning_is_not_read():
     with pytest.raises(Unreadable):
-        read_line(last_line([b"1", b" " * LONGEST_LINE, b"2"]))
+        read([b"1", b" " * LONGEST_LINE, b"2"])

@@ -9,9 +9,9 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 
 from .options import parse
+from .summary import say
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,8 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader has gone, as `head` does
         return 128 + signal.SIGPIPE
     except Exception as error:
-        with suppress(OSError):
-            print(f"lualike: {explain(error)}", file=sys.stderr)
+        say(f"lualike: {explain(error)}")
         return 1
     finally:
         settle_streams()

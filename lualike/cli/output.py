@@ -12,7 +12,7 @@ SPECIAL = re.compile(r"([+-]?(?:nan|inf|infinity))\.?", re.IGNORECASE)
 NUMBER = re.compile(r"(?!-?0[xX]\w)\$?([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)([^\W\d_]*)\.?")
 # Units that programs swap as a number grows, so that 900ms comes before 1.2s.
 SCALE = re.compile(r"[nuµμm]?s(?:ec|econd)?|m|min|minute|h|hour|[kKMGT]i?[Bb]?|B|byte")
-ADVICE = r"point to it with --match, as in --match 'loss (\S+)'"
+ADVICE = r"point to the cost with --match, as in --match 'loss (\S+)'"
 
 
 class Unreadable(ValueError):
@@ -25,37 +25,43 @@ class Reading(NamedTuple):
     text: str
 
 
-class LastLine:
-    """Fed stdout as it comes, it keeps the last line that is not blank, or the last that matches."""
+class Stdout:
+    """Fed a program's stdout as it comes, it keeps the last line that is not blank, and the last match."""
 
     def __init__(self, pattern: re.Pattern[str] | None) -> None:
-        self.wanted = pattern.search if pattern else str.strip
+        self.pattern = pattern
         self.unfinished = bytearray()
-        self.line: str | None = None
+        self.last = ""
+        self.matched: str | None = None  # the whole line
 
     def feed(self, data: bytes) -> None:
         if end := max(data.rfind(b"\n"), data.rfind(b"\r")) + 1:
             lines = plain(self.unfinished + data[:end]).splitlines()
-            self.line = next(filter(self.wanted, reversed(lines)), self.line)
+            self.last = next(filter(str.strip, reversed(lines)), self.last)
+            if self.pattern:
+                self.matched = next(filter(self.pattern.search, reversed(lines)), self.matched)
             self.unfinished.clear()
         self.unfinished += data[end:]
         del self.unfinished[:-LONGEST_LINE]
 
-    def finish(self) -> str | None:
+    def reading(self) -> Reading | None:
+        """Call at the end. None if no line fits the pattern."""
         if self.unfinished:
             self.feed(b"\n")
-        return self.line
+        if not self.pattern:
+            return read_line(self.last)
+        return None if self.matched is None else read_match(self.pattern, self.matched)
 
 
 def plain(data: bytes | bytearray) -> str:
     return ESCAPES.sub("", data.decode(errors="replace"))
 
 
-def read_line(line: str | None) -> Reading:
-    if line is None:
+def read_line(line: str) -> Reading:
+    if not line:
         raise Unreadable("the program printed nothing to stdout: print the cost there, or use --time")
     if len(line) > LONGEST_LINE // 4 or not (reading := only_number(line)):  # a long line may have been cut
-        raise Unreadable(f"expected one plain number on the last line, got {shown(line)}\n{ADVICE}")
+        raise Unreadable(f"expected one plain number on the last line, got {shown(line)}: {ADVICE}")
     return reading
 
 

@@ -9,23 +9,25 @@ from typing import Any
 from attrs import define
 
 from . import child
-from .output import LastLine, Reading, Unreadable, plain, read_line, read_match
+from .output import Reading, Stdout, Unreadable, plain, shown
 from .signals import Alarm
 from .template import Template
 
 STDERR_LINES = 10  # how many are shown
+SCRIPT_HINT = " (a script must be executable, begin with #! and be given as ./name)"
 
 
 class Failed(Exception):
     """The program gave no cost for this point. The text, which goes in the journal, says why."""
 
-    def __init__(self, reason: str, words: list[str], stderr: bytes) -> None:
-        self.reason, self.command = reason, shlex.join(words)
+    def __init__(self, reason: str, words: list[str], stderr: bytes, stdout: str = "") -> None:
+        self.reason, self.command, self.stdout = reason, shlex.join(words), stdout
         self.stderr = [line for line in plain(stderr).splitlines() if line.strip()][-STDERR_LINES:]
         super().__init__(f"{reason}; stderr: {self.stderr[-1][-200:]}" if self.stderr else reason)
 
     def details(self) -> str:
-        return "\n".join([f"{self.command}: {self.reason}", *(f"  | {line}" for line in self.stderr)])
+        ending = f" (stdout ended with {shown(self.stdout)})" if self.stdout else ""
+        return "\n".join([f"{self.command}: {self.reason}{ending}", *(f"  | {line}" for line in self.stderr)])
 
 
 @define
@@ -39,24 +41,24 @@ class Program:
     first: Reading | None = None
 
     def __call__(self, point: Any) -> float:
-        words, stdout = self.template.fill(point), LastLine(self.match)
+        words, stdout = self.template.fill(point), Stdout(self.match)
         try:
             done = child.run(words, ignore if self.timed else stdout.feed, self.timeout, self.alarm)
         except OSError as error:
-            hint = " (a script needs to exist, be executable, start with #! and be given as ./name)"
-            raise ValueError(
-                f"cannot run {words[0]!r}: {error.strerror}{hint * bool(error.filename)}"
-            ) from None
+            hint = SCRIPT_HINT if error.filename else ""
+            raise ValueError(f"cannot run {words[0]!r}: {error.strerror}{hint}") from None
         if done.status != 0:
-            raise Failed(self.ending(done.status), words, done.stderr)
-        if self.timed:
-            return done.seconds
-        line = stdout.finish()
-        if self.match and line is None:
-            raise Failed("no line of stdout fits --match", words, done.stderr)
-        reading = read_match(self.match, line or "") if self.match else read_line(line)
+            raise Failed(self.ending(done.status), words, done.stderr, stdout.last)
+        try:
+            return done.seconds if self.timed else self.cost(stdout, words, done.stderr)
+        except Unreadable as error:
+            raise Unreadable(f"{error}\nThe command was {shlex.join(words)}") from None
+
+    def cost(self, stdout: Stdout, words: list[str], stderr: bytes) -> float:
+        if not (reading := stdout.reading()):
+            raise Failed("no line of stdout fits --match", words, stderr, stdout.last)
         if math.isnan(reading.cost) or reading.cost == (math.inf if self.direction == "min" else -math.inf):
-            raise Failed(f"printed {reading.cost}", words, done.stderr)
+            raise Failed(f"printed {reading.cost}", words, stderr)
         return self.comparable(reading)
 
     def ending(self, status: int | None) -> str:
@@ -71,10 +73,8 @@ class Program:
         if reading.cost and math.isfinite(reading.cost):
             self.first = first = self.first or reading
             if reading.scale != first.scale:
-                raise Unreadable(
-                    f"the unit changed from {first.text!r} to {reading.text!r}: keep to one unit, "
-                    "or capture the number alone with --match"
-                )
+                change = f"from {shown(first.text)} to {shown(reading.text)}"
+                raise Unreadable(f"the unit changed {change}: print every cost in one unit")
         return reading.cost
 
 

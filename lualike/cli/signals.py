@@ -1,7 +1,7 @@
 """Ctrl-C and its kin, turned into a pipe that every thread can wait on.
 
-No exception is thrown into running code, so a child is never lost between its start and its cleanup,
-and an evaluation that has finished always reaches the journal.
+Once programs run, no exception is thrown into running code. So a child is never lost between its start
+and its cleanup, and an evaluation that has finished always reaches the journal.
 """
 
 import os
@@ -24,11 +24,16 @@ class Alarm:
         self.pipe = pipe
         self.signals = [signal.Signals[name] for name in ENDING]
         self.number = 0
+        self.heeded = False  # whether any thread has looked at the pipe
 
     def ring(self, number: int, frame: object) -> None:
-        self.number = self.number or number
+        if not self.number:
+            self.number = number
+            if not self.heeded:  # a long journal is still replaying, and there is nothing to lose
+                raise Interrupted
 
     def check(self, wait: float = 0) -> None:
+        self.heeded = True
         if select.select([self.pipe], [], [], wait)[0]:
             raise Interrupted
 

@@ -3,13 +3,22 @@
 import json
 import math
 import shlex
+import sys
 from collections import Counter
+from contextlib import suppress
 
 from ..journal.header import symbol
 from ..result import Result
 from .columns import Columns, values_of
 
 REASONS_SHOWN = 5
+
+
+def say(message: str) -> None:
+    """Write to stderr. If nobody is reading it, that is no reason to lose a result."""
+    if sys.stderr:
+        with suppress(OSError):
+            print(message, file=sys.stderr)
 
 
 def as_text(result: Result, columns: Columns, failures: Counter[str], command: str | None = None) -> str:

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +16,7 @@ from .columns import as_recorded, gathered
 from .probation import Probation
 from .program import Failed, Program
 from .signals import Interrupted, listening
-from .summary import as_json, as_text
+from .summary import as_json, as_text, say
 from .template import Template
 
 PASSED_ON = ("method", "budget", "target", "seconds", "seed", "journal", "progress")
@@ -38,13 +37,12 @@ def tune(options: Namespace) -> int:
                 result = search(f, space, journals.batch_of(lines) or options.workers, options)
                 f.judge()
         except Interrupted as error:
-            with suppress(OSError):  # after SIGHUP there is no terminal
-                show(unfinished(error, result, "interrupted"), f, options)
-                print(how_to_resume(options.journal), file=sys.stderr)
+            show_unfinished(getattr(error, "partial_result", result), "interrupted", f, options)
+            say(how_to_resume(options.journal))
             return 128 + alarm.number
         except Exception as error:
             if f.passed or (options.json and f.started):
-                show(unfinished(error, result, "error"), f, options)
+                show_unfinished(getattr(error, "partial_result", result), "error", f, options)
             raise
     show(result, f, options)
     return 0 if result.success else 1
@@ -74,13 +72,12 @@ def taking_back(path: str | None, had: int, f: Probation) -> Iterator[None]:
         raise
 
 
-def unfinished(error: Exception, result: Result | None, reason: str) -> Result:
-    """What the search had found when the error came."""
-    if (result := getattr(error, "partial_result", result)) is None:
-        raise error
-    if result.reason != "failed" or reason == "interrupted":
-        result.reason = reason
-    return result
+def show_unfinished(result: Result | None, reason: str, f: Probation, options: Namespace) -> None:
+    if result:
+        if reason == "interrupted" or result.reason != "failed":
+            result.reason = reason
+        with suppress(OSError):  # the same signal may have ended the terminal, or a `tee`
+            show(result, f, options)
 
 
 def how_to_resume(journal: str | None) -> str:
@@ -92,7 +89,7 @@ def how_to_resume(journal: str | None) -> str:
 def show(result: Result, f: Probation, options: Namespace) -> None:
     template = f.program.template
     if f.last and f.passed:
-        print(f"The last failure was {f.last.details()}", file=sys.stderr)
+        say(f"The last failure was {f.last.details()}")
     if options.json:
         print(as_json(result, template.columns))
     else:

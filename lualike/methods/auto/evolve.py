@@ -1,0 +1,61 @@
+"""One run of the correlated model: sample, rank, refit, until it has nothing more to give."""
+
+import math
+from collections import deque
+from contextlib import suppress
+
+import numpy as np
+
+from ...draws import Array
+from .gaussian import Gaussian
+from .screen import Screen
+from .trials import Part, Trials
+
+HOPELESS = 0.1  # give up when recent generations differ by less than this share of the gap to the best
+PATIENCE = 20
+MIRROR = True
+
+
+def evolve(trials: Trials, model: Gaussian, screened: bool) -> Part[None]:
+    screen, ending = Screen(trials, model) if screened else None, Ending(trials, model)
+    with suppress(np.linalg.LinAlgError):  # the model has outrun the floats
+        while True:
+            trials.shown = trials.cube.summary(model.mean, model.sd())
+            points = mirrored(model, trials.rng)
+            if screen:
+                if screen.promise is not None:
+                    points[-1] = screen.promise
+                ranked, low = yield from screen.rank(trials.clip(points))
+            else:
+                costs = yield from trials.measure(points)
+                ranked, low = trials.clip(points[costs.argsort()]), float(costs.min())
+            model.update(ranked)
+            if ending.after(low):
+                return
+
+
+def mirrored(model: Gaussian, rng: np.random.Generator) -> Array:
+    """Samples in opposite pairs, like RAS's double shot: each pair gives a slope and a bend."""
+    if not MIRROR:
+        return model.sample(rng)
+    half = model.sample(rng, (model.n + 1) // 2)
+    return np.concatenate([half, 2 * model.mean - half])[: model.n]
+
+
+class Ending:
+    """Says when a run has converged, stalled, or cannot catch up with the best so far."""
+
+    def __init__(self, trials: Trials, model: Gaussian) -> None:
+        self.trials, self.model = trials, model
+        self.lows: deque[float] = deque(maxlen=5 + 10 * model.d // model.n)
+        self.best, self.idle = math.inf, 0
+        self.patience = PATIENCE * (1 + 3 * model.d / model.n)
+
+    def after(self, low: float) -> bool:
+        self.lows.append(low)
+        self.best, self.idle = (low, 0) if low < self.best else (self.best, self.idle + 1)
+        negligible = max(1e-13 * abs(self.best), HOPELESS * (self.best - self.trials.best))
+        level = len(self.lows) == self.lows.maxlen and max(self.lows) - min(self.lows) <= negligible
+        longest, shortest = self.model.lengths.max(), self.model.lengths.min()
+        sound = self.model.sigma * longest > 1e-14 and longest < 1e7 * shortest
+        return level or not sound or self.idle > self.patience or self.best == math.inf

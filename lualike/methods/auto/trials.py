@@ -1,0 +1,67 @@
+"""The parts of the continuous search evaluate points through one Trials, and share the best it has seen."""
+
+import math
+from collections.abc import Generator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...draws import Array, normals
+from ..protocol import Given, round_up
+from .cube import SPREAD, Cube
+
+Value = TypeVar("Value")
+Part = Generator[tuple[Array, Any], Array, Value]  # a piece of a method, to be run with `yield from`
+
+FARTHEST = 1e40  # a NUM's limit: past where the driver calls a run diverged, and far from overflow
+CHUNK_CELLS = 2**18  # in one batch of `along`, so that memory stays linear in d
+
+
+class Trials:
+    """Points are in the coordinates of `cube`, and costs are rescaled by a power of two."""
+
+    def __init__(self, model: Given, rng: np.random.Generator, batch: int) -> None:
+        self.cube, self.rng, self.batch = Cube(model.whole), rng, batch
+        self.d = self.cube.d
+        self.limit = np.minimum(self.cube.hi, FARTHEST)
+        self.shown: Any = model  # for Result.model
+        self.unit = 0.0
+        self.best = math.inf
+        self.best_point = (model.mu[self.cube.columns] - self.cube.centre) / self.cube.width
+
+    def clip(self, points: Array) -> Array:
+        """Also replaces NaN, so no slip in a part's arithmetic can reach f."""
+        return np.fmin(np.fmax(points, -self.limit), self.limit)
+
+    def note(self, points: Array, costs: Array) -> Array:
+        if not self.unit:  # the first cost sets the scale, so that squares of 1e300 and 1e-300 are safe
+            sizes = np.abs(costs[(costs != 0) & (costs < math.inf)])
+            self.unit = 2.0 ** (int(math.log2(sizes[0]) / 100) * 100) if len(sizes) else 0
+        costs = costs / (self.unit or 1)
+        i = costs.argmin()
+        if costs[i] < self.best:
+            self.best, self.best_point = costs.item(i), points[i]
+        return costs
+
+    def measure(self, points: Array) -> Part[Array]:
+        """The costs of some points. Samples around the best fill any room left in the batch."""
+        n = len(points)
+        if spare := -n % self.batch:
+            spreads = SPREAD * self.rng.random((spare, 1)) ** 2
+            points = np.concatenate([points, self.best_point + spreads * normals(self.rng, spare, self.d)])
+        points = self.clip(points)
+        return self.note(points, (yield self.cube.rows(points), self.shown))[:n]
+
+    def along(self, base: Array, cells: Array) -> Part[Array]:
+        """For each column j, the cost of `base` with its j-th cell replaced by cells[j]."""
+        size, costs = round_up(max(1, CHUNK_CELLS // self.d), self.batch), []
+        for first in range(0, self.d, size):
+            at = np.arange(first, min(first + size, self.d))
+            points = np.tile(base, (len(at), 1))
+            points[at - first, at] = cells[at]
+            costs.append((yield from self.measure(points)))
+        return np.concatenate(costs)
+
+    def anywhere(self) -> Array:
+        """A uniform point, away from the very edge, from which half of any step would be lost."""
+        return self.rng.uniform(-0.4, 0.4, self.d)

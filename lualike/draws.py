@@ -1,4 +1,4 @@
-"""Normal numbers for the array verbs, about four times as fast as `Generator.standard_normal`.
+"""Normal numbers for the array verbs, about three times as fast as `Generator.standard_normal`.
 
 This is the port's Box-Muller in single precision, where NumPy has vector instructions for log, sin and
 cos. A draw is therefore a 24-bit number, and never beyond 5.77 standard deviations.
@@ -10,16 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-BLOCK = 16384  # draws made at once: enough to hide NumPy's cost per call, and still in the cache
+BLOCK = 32768  # draws made at once: enough to hide NumPy's cost per call, and still in the cache
 
 
 def box_muller(rng: np.random.Generator, size: int) -> Array:
-    both = rng.random((2, (size + 1) // 2), dtype=np.float32)
-    radius, angle = np.sqrt(-2 * np.log(1 - both[0])), both[1] * (2 * math.pi)
-    np.cos(angle, out=both[0])
-    np.sin(angle, out=both[1])
-    both *= radius
-    return both.ravel()[:size].astype(np.float64)
+    draws = np.empty(size)
+    for start in range(0, size, BLOCK):
+        block = draws[start : start + BLOCK]
+        both = rng.random((2, (len(block) + 1) // 2), dtype=np.float32)
+        radius, angle = np.sqrt(-2 * np.log(1 - both[0])), both[1] * (2 * math.pi)
+        np.cos(angle, out=both[0])
+        np.sin(angle, out=both[1])
+        both *= radius
+        block[:] = both.ravel()[: len(block)]
+    return draws
 
 
 class Stream(np.random.Generator):

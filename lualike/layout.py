@@ -13,6 +13,7 @@ from .data import NUM, SYM, TRI
 from .draws import Array
 
 Index = NDArray[np.intp]
+SHORT = 16  # up to this many values, comparing with each beats a binary search
 
 
 def ends(col: Any) -> tuple[float, float, float, float]:
@@ -59,13 +60,26 @@ class Layout:
         self.peaks = np.array([peak(col) for col in columns])
         self.whole = np.array([isinstance(col, INT | SYM) for col in columns], bool)
         self.discrete = bool(self.whole.any())
+        self.mixed = self.discrete or bool(self.logs.size)  # some columns need steps of their own
         self.bounded = bool(np.isfinite(self.lo).any())
         self.free = np.flatnonzero(self.lo < self.hi)
-        # Every SYM's shares lie end to end in one array. `first` is where each column's begin.
+        self.log_limit = self.high[self.logs, None] + 1e-13  # just past hi: exp cannot overflow or fall short
+        self.index_symbols()
+
+    def index_symbols(self) -> None:
+        """Every SYM's shares lie end to end in one array. These say what is where in it."""
         self.sizes: Index = (self.hi[self.syms] + 1).astype(np.intp)
         self.first: Index = np.cumsum(self.sizes) - self.sizes
         self.symbols = int(self.sizes.sum())
-        self.log_limit = self.high[self.logs] + 1e-13  # just past hi, so exp cannot overflow or fall short
+        self.levels = np.arange(len(self.syms), dtype=float)[:, None]
+        # For each share: its SYM, its column, its value's position, and what an equal share would be.
+        self.sym_of = np.arange(len(self.syms)).repeat(self.sizes)
+        self.column_of, self.even = self.syms[self.sym_of], 1 / self.sizes[self.sym_of]
+        self.position_of = (np.arange(self.symbols) - self.first[self.sym_of]).astype(float)
+        # If every SYM is short: grid[k, i] is the i-th SYM's k-th share, or its last if it has too few.
+        self.grid: Index | None = None
+        if 0 < (most := self.sizes.max(initial=0)) <= SHORT:
+            self.grid = (self.first + np.minimum(np.arange(most - 1)[:, None], self.sizes - 1))[..., None]
 
     def label(self, j: int) -> str:
         return f"column {j if self.names is None else self.names[j]!r}"
@@ -73,19 +87,19 @@ class Layout:
     def inward(self, rows: Array) -> Array:
         """In place."""
         if self.logs.size:
-            rows[:, self.logs] = np.log(rows.take(self.logs, 1))
+            rows.T[self.logs] = np.log(rows.T.take(self.logs, 0))
         return rows
 
     def outward(self, rows: Array) -> Array:
         """In place."""
         if self.logs.size:
-            rows[:, self.logs] = np.exp(np.minimum(rows.take(self.logs, 1), self.log_limit))
+            rows.T[self.logs] = np.exp(np.minimum(rows.T.take(self.logs, 0), self.log_limit))
         return self.repair(rows)
 
     def repair(self, rows: Array) -> Array:
         """In place: round the whole-numbered columns and bring every cell into its range."""
         if self.discrete:
-            np.copyto(rows, np.rint(rows), where=self.whole)
+            np.rint(rows, out=rows, where=self.whole)
         if self.bounded:
             np.maximum(rows, self.lo, out=rows)
             np.minimum(rows, self.hi, out=rows)

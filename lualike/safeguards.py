@@ -22,17 +22,16 @@ def floor_sd(model: DATA, eps: ArrayLike) -> DATA:
     if eps.shape not in ((), (layout.d,)) or not eps.dot(eps) < math.inf:
         raise ValueError(f"eps must be one finite number, or one for each of {layout.d} columns, got {eps}")
     if layout.syms.size:
-        floors = np.full(layout.d, eps, float).take(layout.syms)
-        shares = floor_shares(layout, shares, np.minimum(floors, 1 / layout.sizes))
+        shares = floor_shares(layout, shares, eps.take(layout.column_of) if eps.ndim else eps)
     return Packed(layout, old.mu, np.maximum(old.sd, eps), shares, old.fresh, old.n)
 
 
-def floor_shares(layout: Layout, shares: Array, floors: Array) -> Array:
+def floor_shares(layout: Layout, shares: Array, eps: Array) -> Array:
     """Lift the shares that are under their floor, and shrink what the others have above theirs to pay."""
-    floor = floors.repeat(layout.sizes)
+    floor = np.minimum(eps, layout.even)
     spare = np.maximum(shares - floor, 1e-300)
-    spare *= ((1 - floors * layout.sizes) / np.add.reduceat(spare, layout.first)).repeat(layout.sizes)
-    return spare + floor
+    total = np.bincount(layout.sym_of, spare).take(layout.sym_of)
+    return floor + spare / total * (1 - floor / layout.even)
 
 
 def smooth(new: DATA, old: DATA, alpha: float) -> DATA:

@@ -31,12 +31,12 @@ def samples(model: DATA | Column, n: int, rng: np.random.Generator) -> Array:
         return box.centre + rng.uniform(-1, 1, (n, len(box.basis))) @ box.basis
     model = pack(model)
     layout = model.layout
-    if model.fresh is None or not model.fresh.all():
-        rows = normals(rng, n, layout.d)
-        rows *= model.sd
-        rows += model.mu
-    else:
-        rows = np.empty((n, layout.d))
+    shape = (layout.d, n) if layout.mixed else (n, layout.d)  # steps for some columns want each in one piece
+    learnt = model.fresh is None or not model.fresh.all()
+    rows = normals(rng, *shape) if learnt else np.zeros(shape)
+    rows = rows.T if layout.mixed else rows
+    rows *= model.sd
+    rows += model.mu
     if model.fresh is not None:
         draw_fresh(model, rows, rng)
     if layout.syms.size:
@@ -61,9 +61,13 @@ def draw_fresh(model: Packed, rows: Array, rng: np.random.Generator) -> None:
 def draw_symbols(model: Packed, rows: Array, rng: np.random.Generator) -> None:
     """The running total of the shares climbs from k to k + 1 over the k-th SYM, so one look-up serves all."""
     layout = model.layout
-    u = rng.random((len(rows), len(layout.syms)))
-    u += np.arange(len(layout.syms))
-    rows[:, layout.syms] = model.shares.cumsum().searchsorted(u, "right") - layout.first
+    u = rng.random((len(layout.syms), len(rows)))
+    u += layout.levels
+    totals = np.add.accumulate(model.shares)
+    if layout.grid is None:
+        rows.T[layout.syms] = layout.position_of.take(totals.searchsorted(u, "right"), mode="clip")
+    else:
+        rows.T[layout.syms] = np.add.reduce((u >= totals.take(layout.grid)).view(np.uint8), 0, np.uint8)
 
 
 def adds(model: DATA | Column, rows: ArrayLike) -> None:
@@ -90,11 +94,15 @@ def check_cells(layout: Layout, rows: Array) -> None:
     """Refuse rows that `samples` could not have drawn."""
     valid = np.isfinite(rows)
     if layout.bounded:
-        valid &= layout.repair(rows.copy()) == rows
+        valid &= layout.repair(rows.copy("K")) == rows
     if not valid.all():
         i, j = np.argwhere(~valid)[0].tolist()
-        hint = ": a SYM cell is the position of its value" if j in layout.syms else ""
-        raise ValueError(f"{layout.label(j)} is {layout.columns[j]}, which cannot hold {rows[i, j]}{hint}")
+        raise cannot_hold(layout, j, rows[i, j])
+
+
+def cannot_hold(layout: Layout, j: int, cell: float) -> ValueError:
+    hint = ": a SYM cell is the position of its value" if j in layout.syms else ""
+    return ValueError(f"{layout.label(j)} is {layout.columns[j]}, which cannot hold {cell}{hint}")
 
 
 def merge(col: Any, cells: Array) -> None:
@@ -117,30 +125,41 @@ def merge(col: Any, cells: Array) -> None:
 def fit(model: DATA, rows: ArrayLike, weights: ArrayLike) -> DATA:
     """A new model with the weighted mean and spread of the rows, or the old one if no row has weight."""
     layout = pack(model).layout
-    rows, weights = as_rows(rows, layout.d), np.asarray(weights, float)
-    if weights.shape != rows.shape[:1]:
-        raise ValueError(f"fit needs one weight a row, got shape {weights.shape} for {len(rows)} rows")
-    chosen = weights.nonzero()[0]
-    if not len(chosen):
+    rows, weights = weighted(layout, as_rows(rows, layout.d), np.asarray(weights, float))
+    if not len(rows):
         return model
-    rows, weights = rows.take(chosen, 0), weights.take(chosen)
-    if layout.syms.size or layout.logs.size:  # any finite cell will do in the other columns
+    if layout.logs.size and np.count_nonzero(rows.T.take(layout.logs, 0) <= 0):
         check_cells(layout, rows)
-    layout.inward(rows)
-    total = np.add.reduce(weights)
-    if not (weights[weights.argmin()] > 0 and total < math.inf):
-        raise ValueError(f"weights must be finite and at least 0, got {weights}")
-    weights /= total
-    shares = NO_SHARES
-    if layout.syms.size:
-        symbols = rows.take(layout.syms, 1).astype(np.intp) + layout.first
-        shares = np.bincount(symbols.ravel(), weights.repeat(len(layout.syms)), layout.symbols).astype(float)
-    mu = weights.dot(rows)
+    mu = weights.dot(layout.inward(rows))
     if not mu.dot(mu) < math.inf:
-        raise ValueError(f"fit needs finite cells below 1e150, but the weighted rows' mean is {mu}")
+        raise ValueError(f"fit needs finite cells below 1e150, but the rows' weighted mean is {mu}")
+    shares = fit_shares(layout, rows, weights) if layout.symbols else NO_SHARES
     rows -= mu
     rows *= rows
-    return Packed(layout, mu, np.sqrt(weights.dot(rows)), shares, None, len(chosen))
+    return Packed(layout, mu, np.sqrt(weights.dot(rows)), shares, None, len(rows))
+
+
+def weighted(layout: Layout, rows: Array, weights: Array) -> tuple[Array, Array]:
+    """A copy of the rows that have any weight, and their weights, scaled to sum to 1."""
+    if weights.shape != (len(rows),):
+        raise ValueError(f"fit needs one weight a row, got shape {weights.shape} for {len(rows)} rows")
+    chosen = weights.astype(bool).nonzero()[0]
+    weights = weights.take(chosen)
+    if len(chosen):
+        total = np.add.reduce(weights)
+        if not (weights[weights.argmin()] > 0 and total < math.inf):
+            raise ValueError(f"weights must be finite and at least 0, got {weights}")
+        weights /= total
+    return rows.T.take(chosen, 1).T if layout.mixed else rows.take(chosen, 0), weights
+
+
+def fit_shares(layout: Layout, rows: Array, weights: Array) -> Any:
+    cells = rows.T.take(layout.syms, 0).T
+    at = cells.astype(np.intp) + layout.first
+    if np.count_nonzero(wrong := layout.position_of.take(at, mode="clip") != cells):
+        i, k = np.argwhere(wrong)[0].tolist()
+        raise cannot_hold(layout, int(layout.syms[k]), cells[i, k])
+    return np.bincount(at.ravel(), weights.repeat(len(layout.syms)), layout.symbols)
 
 
 def as_rows(rows: ArrayLike, d: int) -> Array:

@@ -27,11 +27,12 @@ class top:
 
     def __call__(self, costs: ArrayLike) -> Array:
         costs = as_costs(costs)
-        elites = costs.argsort(kind="stable")[: self.ne]
-        if len(elites) and not costs[elites[-1]] < math.inf:
-            elites = elites[costs[elites] < math.inf]
-        weights = np.zeros(len(costs))
-        weights[elites] = 1
+        ranked = costs.copy()
+        ranked.sort()  # several times faster than a stable argsort, which only ties and failures need
+        if self.ne < len(costs) and ranked[self.ne - 1] < ranked[self.ne]:
+            return (costs < ranked[self.ne]).astype(float)
+        elites, weights = costs.argsort(kind="stable")[: self.ne], np.zeros(len(costs))
+        weights[elites] = costs[elites] < math.inf
         return weights
 
 

@@ -45,9 +45,12 @@ def test_normal_samples_are_normal_and_independent(make, n):
         assert abs(lags[1:] / lags[0]).max() < 0.025
 
 
-def test_several_syms_each_keep_their_own_shares():
-    rows = samples(DATA([SYM({"a": 1, "b": 3}), SYM({"x": 0, "y": 1, "z": 0}), SYM(PETS)]), 4000, rng())
-    assert rows.mean(0) == pytest.approx([0.75, 1, 1], abs=0.04)
+@pytest.mark.parametrize("size", [1, 3, 40])
+def test_several_syms_each_keep_their_own_shares(size):
+    model = DATA([SYM({"a": 1, "b": 3}), SYM({"x": 0, "y": 1, "z": 0}), SYM(range(size))])
+    rows = samples(model, 4000, rng())
+    assert rows.mean(0) == pytest.approx([0.75, 1, (size - 1) / 2], rel=0.04)
+    assert set(rows[:, 2]) == set(range(size))
     assert set(rows[:, 1]) == {1}
 
 
@@ -116,16 +119,24 @@ def test_a_fitted_model_is_an_ordinary_data():
     assert set(samples(model, 5, rng())[:, 0]) == {3}
 
 
-@pytest.mark.parametrize("verb", [adds, lambda model, rows: fit(model, rows, [1, 1])])
-@pytest.mark.parametrize(
-    ("j", "cell"), [(0, math.nan), (0, math.inf), (2, 1.5), (3, 0), (4, 2.5), (5, 3), (5, -1), (5, 0.5)]
-)
-def test_a_cell_that_its_column_cannot_hold_is_refused_and_changes_nothing(verb, j, cell):
+MEANINGLESS = [(0, math.nan), (0, math.inf), (3, 0), (5, 3), (5, -1), (5, 0.5), (5, math.nan)]
+
+
+@pytest.mark.parametrize(("j", "cell"), [*MEANINGLESS, (2, 1.5), (4, 2.5)])
+def test_adds_refuses_a_cell_that_its_column_cannot_hold_and_changes_nothing(j, cell):
     model, rows = mixed(), samples(mixed(), 2, rng())
     rows[1, j] = cell
     with pytest.raises(ValueError, match=f"column {j} .* cannot hold"):
-        verb(model, rows)
+        adds(model, rows)
     assert model == mixed()
+
+
+@pytest.mark.parametrize(("j", "cell"), MEANINGLESS)
+def test_fit_refuses_a_cell_that_has_no_meaning(j, cell):
+    rows = samples(mixed(), 2, rng())
+    rows[1, j] = cell
+    with pytest.raises(ValueError, match=f"column {j} .* cannot hold|finite cells"):
+        fit(mixed(), rows, [1, 1])
 
 
 @pytest.mark.parametrize(

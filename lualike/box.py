@@ -10,6 +10,8 @@ from . import checks
 from .data import Random
 from .draws import Array
 
+VANISHED, EXPLODED = 1e-60, 1e120  # squared lengths of a step, as fractions of the columns' ranges
+
 
 def floats(values: ArrayLike) -> Array:
     return np.array(values, dtype=float)
@@ -53,11 +55,15 @@ def stretch(box: BOX, delta: ArrayLike, rho: float) -> BOX:
     return new
 
 
-def stretch_basis(basis: Array, delta: Array, normal: Array, rho: float) -> None:
-    """B ← B·A in place, with A = I + (ρ-1)·δδᵀ/‖δ‖²: a rank-one update.
+def stretch_basis(basis: Array, delta: Array, normal: Array, rho: float) -> bool:
+    """B ← B·A in place, with A = I + (ρ-1)·δδᵀ/‖δ‖²: a rank-one update. False if δ has vanished or exploded.
 
     `normal` is δ, divided by each column's squared scale if the columns' units differ.
     """
+    length = float(delta.dot(normal))
+    if not VANISHED < length < EXPLODED:
+        return False
     along = basis.dot(normal)
-    along *= (rho - 1) / float(delta.dot(normal))
+    along *= (rho - 1) / length
     basis += along[:, None].dot(delta[None])
+    return True

@@ -158,8 +158,8 @@ class DATA:
         elif isinstance(row, Mapping | str) or not isinstance(row, Sized) or len(row) != len(self.cols):
             raise ValueError(f"a row must be a list of {len(self.cols)} cells, got {row!r}")
         for key, col in self.pairs():
-            if not missing(col, row[key]):  # type: ignore[index]
-                col.check(row[key])  # type: ignore[index]
+            if not missing(col, row[key]):
+                col.check(row[key])
 
     def learn(self, row: Any) -> None:
         for key, col in self.pairs():

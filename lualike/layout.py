@@ -46,7 +46,8 @@ class Layout:
     """Shared by a model and every model made from it.
 
     A row is in the user's units. `inward` takes it to the units of mu and sd, which differ only in log
-    columns, and `outward` brings it back as a valid row.
+    columns, and `outward` brings it back as a valid row. Both take one row or many. They pick columns
+    through `rows.T`, because `samples` stores mixed rows column by column.
     """
 
     def __init__(self, columns: Sequence[Any], names: Sequence[Any] | None) -> None:
@@ -63,7 +64,7 @@ class Layout:
         self.mixed = self.discrete or bool(self.logs.size)  # some columns need steps of their own
         self.bounded = bool(np.isfinite(self.lo).any())
         self.free = np.flatnonzero(self.lo < self.hi)
-        self.log_limit = self.high[self.logs, None] + 1e-13  # just past hi: exp cannot overflow or fall short
+        self.log_limit = self.high[self.logs] + 1e-13  # just past hi: exp cannot overflow or fall short
         self.index_symbols()
 
     def index_symbols(self) -> None:
@@ -93,7 +94,7 @@ class Layout:
     def outward(self, rows: Array) -> Array:
         """In place."""
         if self.logs.size:
-            rows.T[self.logs] = np.exp(np.minimum(rows.T.take(self.logs, 0), self.log_limit))
+            rows.T[self.logs] = np.exp(np.minimum(rows.T.take(self.logs, 0).T, self.log_limit)).T
         return self.repair(rows)
 
     def repair(self, rows: Array) -> Array:

@@ -1,6 +1,7 @@
 """Two guards against a model that collapses before it has found the minimum."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,8 +31,9 @@ def floor_shares(layout: Layout, shares: Array, eps: Array) -> Array:
     """Lift the shares that are under their floor, and shrink what the others have above theirs to pay."""
     floor = np.minimum(eps, layout.even)
     spare = np.maximum(shares - floor, 1e-300)
-    total = np.bincount(layout.sym_of, spare).take(layout.sym_of)
-    return floor + spare / total * (1 - floor / layout.even)
+    total: Any = np.bincount(layout.sym_of, spare).take(layout.sym_of)
+    spare *= (1 - floor / layout.even) / total
+    return floor + spare
 
 
 def smooth(new: DATA, old: DATA, alpha: float) -> DATA:

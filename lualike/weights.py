@@ -30,7 +30,7 @@ class top:
         ranked = costs.copy()
         ranked.sort()  # several times faster than a stable argsort, which only ties and failures need
         if self.ne < len(costs) and ranked[self.ne - 1] < ranked[self.ne]:
-            return (costs < ranked[self.ne]).astype(float)
+            return (costs < ranked[self.ne]).astype(float)  # type: ignore[no-any-return]
         elites, weights = costs.argsort(kind="stable")[: self.ne], np.zeros(len(costs))
         weights[elites] = costs[elites] < math.inf
         return weights

@@ -26,9 +26,7 @@ from .protocol import Given, Measured, Stall, Steps, check_size, given, widths
 # Converged: the best cost gains nothing but rounding error for as long as the box takes to shrink
 # e^SHRINK (22,000) times in every direction. That is 100 steps a column at the default contraction.
 SHRINK, TOLERANCE = 10, 1e-13
-VANISHED = 1e-60  # the squared length of a step, as a fraction of the ranges, that is too small to matter
 ROUND = 64  # steps drawn at once
-BOTH_WAYS = np.array([[1.0], [-1.0]])
 
 
 @frozen
@@ -63,28 +61,24 @@ class RAS:
         layout, width = model.layout, widths(model.whole)
         self.check(layout)
         metric = np.where(width > 0, width, math.inf) ** -2.0  # as if every range were 1
-        row, best = yield from first_point(model, rng)
-        box = BOX(layout.inward(row[None].copy())[0], np.diag(self.size * width))
-        patience = round(SHRINK / min(1 - self.contraction, 0.1)) * (len(layout.free) + 1)
-        here, stall = row.tobytes(), Stall(patience, TOLERANCE)
         dilation = self.dilation or 1 / self.contraction
-        for deltas in double_shots(box, layout, rng):
-            rows, rho = layout.outward(deltas + box.centre), dilation
-            for shot in 0, 1:
-                row = rows[shot : shot + 1]
+        stall = Stall(round(SHRINK / min(1 - self.contraction, 0.1)) * (len(layout.free) + 1), TOLERANCE)
+        row, best = yield from first_point(model, rng)
+        box, here = BOX(layout.inward(row.copy()), np.diag(self.size * width)), row.tobytes()
+        for delta in shots(box, layout, rng):
+            rho = dilation
+            for move in np.add, np.subtract:
+                row = layout.outward(move(box.centre, delta))
                 if row.tobytes() == here:
                     continue
-                cost = (yield row, box).item()
+                cost = (yield row[None], box).item()
                 if cost < best:
-                    box.centre = layout.inward(row.copy())[0]
-                    best, here, rho = cost, row.tobytes(), dilation
+                    box.centre, here = layout.inward(row.copy()), row.tobytes()
+                    best, rho = cost, dilation
                     break
                 rho = self.contraction
-            delta = deltas[0]
-            normal = delta * metric
-            if stall.after(best) or not VANISHED < delta.dot(normal) < 1 / VANISHED**2:
+            if stall.after(best) or not stretch_basis(box.basis, delta, delta * metric, rho):
                 break
-            stretch_basis(box.basis, delta, normal, rho)
         return None
 
 
@@ -97,12 +91,12 @@ def first_point(model: Given, rng: np.random.Generator) -> Generator[tuple[Array
     return row, cost
 
 
-def double_shots(box: BOX, layout: Layout, rng: np.random.Generator) -> Iterator[Array]:
-    """Pairs (δ, -δ) from the box as it is at each moment: δ = u·B, with u uniform in [-1, 1]^d."""
+def shots(box: BOX, layout: Layout, rng: np.random.Generator) -> Iterator[Array]:
+    """Steps from the box as it is at each moment: δ = u·B, with u uniform in [-1, 1]^d."""
     ints = layout.free[layout.whole[layout.free]].tolist()
     while True:
-        for u in rng.uniform(-1, 1, (ROUND, 1, layout.d)) * BOTH_WAYS:
+        for u in rng.uniform(-1, 1, (ROUND, layout.d)):
             yield u.dot(box.basis)
         for j in ints:  # a box that has shrunk to suit the real columns would never move these again
             unit = math.log1p(math.exp(-box.centre[j])) if j in layout.logs else 1
-            yield unit * np.eye(1, layout.d, j) * BOTH_WAYS
+            yield unit * np.eye(1, layout.d, j)[0]

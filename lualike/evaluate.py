@@ -15,6 +15,7 @@ from .result import Result
 
 # Told of evaluations the moment that they finish: their indices in the batch, values, and any caught error.
 Log = Callable[[Sequence[int], Sequence[float], BaseException | None], None]
+SHOWN = 8  # points that an exception's note names
 
 
 class Evaluator:
@@ -78,9 +79,8 @@ class Evaluator:
         raise self.located(error, rows)
 
     def located(self, error: BaseException, rows: Array) -> BaseException:
-        first = self.space.point(rows[0])
-        where = f"the point {first!r}" if len(rows) == 1 else f"{len(rows)} points, the first being {first!r}"
-        return noted(error, f"while evaluating {where}")
+        shown = ", ".join(map(repr, self.space.points(rows[:SHOWN]))) + ", ..." * (len(rows) > SHOWN)
+        return noted(error, f"while evaluating {'the point' if len(rows) == 1 else 'the points'} {shown}")
 
     def finish(self, indices: Sequence[int], values: Array, caught: BaseException | None) -> None:
         self.driver.fill(indices, values)

@@ -18,6 +18,8 @@ OBJECTIVE: list[Callable[[Any], Any]] = []  # in one of our own processes: f, wh
 class Call:
     """One evaluation. Dask merges equal calls and looks inside arguments, so this is unique and opaque."""
 
+    __name__ = "lualike"  # as Dask's dashboard and errors call the task
+
     def __init__(self, f: Callable[[Any], Any] | None, argument: Any) -> None:
         self.f, self.argument, self.unique = f, argument, uuid.uuid4().hex
 

@@ -1,22 +1,17 @@
 """The user's space: checked once, then used to turn rows into the points that f takes, and back."""
 
-import math
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import checks
-from .columns import INT, REAL, Bounded
-from .data import DATA, NUM, SYM, TRI
+from .columns import INT, Bounded
+from .data import TRI
 from .draws import Array
 from .packed import pack
-
-MOST_COLUMNS = 100_000
-# A cell may move 1e30 spreads and still has to be squared, so ordinary columns keep within these sizes.
-LARGEST, NARROWEST = 1e100, 1e-100
+from .space_checks import checked_model
 
 
 class Space:
@@ -135,52 +130,3 @@ def as_array(values: list[Any]) -> NDArray[Any]:
         if array.tolist() == values:
             return array
     return np.fromiter(values, object, len(values))
-
-
-def checked_model(space: Any) -> DATA:
-    cols = space.cols if isinstance(space, DATA) else space
-    if isinstance(cols, str) or not isinstance(cols, Mapping | Sequence | np.ndarray):
-        raise TypeError(
-            f"space must be a list or dict of columns or (lo, hi) pairs, or a DATA, got {space!r}"
-        )
-    if not 0 < len(cols) <= MOST_COLUMNS:
-        raise ValueError(f"space must have from 1 to {MOST_COLUMNS:,} columns, got {len(cols):,}")
-    if isinstance(cols, Mapping):
-        return DATA({name: checked_column(name, col) for name, col in cols.items()})
-    return DATA([checked_column(j, col) for j, col in enumerate(cols)])
-
-
-def checked_column(name: Any, col: Any) -> Any:
-    try:
-        if isinstance(col, tuple | list | np.ndarray) and len(col) == 2 and not isinstance(col[0], str):
-            col = REAL(*col)
-        check_column(col)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"column {name!r}: {error}") from None
-    return col
-
-
-def check_column(col: Any) -> None:
-    if isinstance(col, SYM):
-        counts = [checks.number("a SYM's count", count) for count in col.has.values()]
-        if not counts or min(counts) < 0:
-            raise ValueError(f"a SYM needs values, with no count below 0, as in SYM(['a', 'b']), got {col}")
-        return
-    if isinstance(col, NUM):
-        checks.positive("a NUM's sd (its starting spread)", col.sd)
-        size, width = max(abs(checks.number("a NUM's mu", col.mu)), col.sd), col.sd
-    elif isinstance(col, Bounded | TRI):
-        cells = [col.lo, col.mid, col.hi] if isinstance(col, TRI) else [col.lo, col.hi]
-        if [checks.number(f"each number in {col}", cell) for cell in cells] != sorted(cells):
-            raise ValueError(f"the numbers in {col} must go from low to high")
-        if isinstance(col, Bounded) and col.n and col.lo < col.hi:
-            checks.positive(f"the sd of {col}, which has learnt,", col.sd)
-        size, width = (
-            (1, 1) if getattr(col, "log", False) else (max(-col.lo, col.hi), col.hi - col.lo or math.inf)
-        )
-    else:
-        raise TypeError(f"expected a (lo, hi) pair, REAL, INT, NUM, TRI or SYM([...choices]), got {col!r}")
-    if size > LARGEST or width < NARROWEST:
-        raise ValueError(
-            f"{col} is larger than {LARGEST} or narrower than {NARROWEST}: rescale it, or use log=True"
-        )

@@ -21,7 +21,7 @@ from .remote import Call, Raised, settle
 Task = tuple[Sequence[int], Array]  # indices into the open batch, and their rows
 GLANCE = 0.1  # seconds between looks at the clock
 DIED = "a worker died: it crashed, was killed (perhaps for using too much memory), or could not load f"
-TROUBLE = "this came from the executor, not from f. Processes must be able to pickle f, points and costs"
+TROUBLE = "this came from the executor, not from f: it lost a worker, or could not send f or a value"
 
 
 class ExecutorEvaluator(Evaluator):

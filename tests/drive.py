@@ -7,7 +7,7 @@ from lualike import CEM, Restart, Search, minimize, top
 
 METHODS = ["auto", "random", "climb", "cem", "qcem", "ras"]
 SMALL_CEM = CEM(n=10, weights=top(3))
-SQUARE = [(-5, 5)] * 2
+SQUARE = [(-5, 5), (-3, 7)]  # the sphere's minimum is off centre
 
 
 def sphere(x):

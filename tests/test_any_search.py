@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lualike import INT, NUM, REAL, SYM, TRI, maximize, minimize
 
 numbers = st.floats(-1e12, 1e12).map(lambda v: round(v, 12))
-positives = st.floats(1e-12, 1e12)
+positives = st.floats(1e-12, 1e12).map(lambda v: float(f"{v:.12g}"))
 
 
 def ordered(values, n=2):

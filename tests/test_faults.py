@@ -225,7 +225,8 @@ def learnt_one_value():
 @pytest.mark.parametrize(
     "column",
     [(2, 1), (0, math.nan), (0, math.inf), (None, 1), (-1e308, 1e308), NUM(), NUM(1, -1), NUM(math.nan, 1)]
-    + [SYM(), SYM({"a": -1}), ["a", "b"], (1, 2, 3), 5, lualike.TRI(0, 2, 1), learnt_one_value()],
+    + [SYM(), SYM({"a": -1}), ["a", "b"], (1, 2, 3), 5, lualike.TRI(0, 2, 1), learnt_one_value()]
+    + [REAL(1e-12, math.nextafter(1e-12, 1), log=True)],
     ids=repr,
 )
 def test_a_bad_column_is_refused_by_name(column):
@@ -356,4 +357,4 @@ def test_after_an_exception_in_a_method_the_search_goes_on_from_its_best():
     with pytest.raises(OverflowError) as stop:
         search.run(sphere, budget=20)
     assert search.run(sphere, budget=20).nfev == 20
-    assert centres == [[0, 0], stop.value.partial_result.x.tolist()]
+    assert centres == [[0, 2], stop.value.partial_result.x.tolist()]

@@ -240,6 +240,7 @@ def test_a_journal_that_an_editor_saved_again_reads_the_same(path, resave):
         (lambda data: data.replace(b'"i": 2,', b'"i": 2'), "line 4 "),
         (lambda data: data.replace(b'"i": 2, "x": [', b'"i": 2, "x": [9], "y": ['), "line 4 "),
         (lambda data: data.replace(b'"i": 2, "x": [', b'"i": 2, "x": [9, 9], "y": ['), "line 4 "),
+        (lambda data: data[:-2] + b",}\n", "line 6 "),
         (lambda data: data + b"my notes", "line 7 "),
         (lambda data: data.decode().encode("utf-16"), "not a lualike journal"),
         (lambda data: b"a,b\n1,2\n", "not a lualike journal"),

@@ -20,7 +20,7 @@ def test_the_default_method_gives_a_full_result_and_takes_args():
     options = {"budget": 300, "seed": 0}
     result = optimize.minimize(lambda x, up: f(x) + up, [3, 3], (2,), scipy_method, options=options)
     assert isinstance(result, optimize.OptimizeResult) and f.points[0].tolist() == [3, 3]
-    assert result.fun == min(f.values) + 2 < 2.1 and sphere(result.x - 1) == min(f.values)
+    assert result.fun == min(f.values) + 2 < 2.1 and sphere(result.x - 1) + 2 == result.fun
     assert (
         (result.success, result.status, result.nfev) == (True, 0, 300) and result.nit > 0 and result.message
     )

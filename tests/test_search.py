@@ -70,7 +70,7 @@ def test_the_callers_model_is_never_changed_and_the_result_has_a_copy():
     result = minimize(lambda x: x["depth"], model, method="cem", budget=300)
     assert model == result.space == DATA(MIXED) and result.space.cols["lr"] is not model.cols["lr"]
     assert type(result.model) is DATA and result.model.cols["depth"].mu < 3
-    assert minimize(sphere, SQUARE, budget=1).space == DATA([REAL(-5, 5)] * 2)
+    assert minimize(sphere, SQUARE, budget=1).space == DATA([REAL(-5, 5), REAL(-3, 7)])
 
 
 def test_the_default_budget_is_1000_a_free_column_and_each_bare_run_adds_that():
@@ -82,8 +82,8 @@ def test_the_default_budget_is_1000_a_free_column_and_each_bare_run_adds_that():
 
 @every_method
 def test_a_target_stops_at_the_first_value_that_is_good_enough(method):
-    result = minimize(sphere, SQUARE, method=method, target=1, seed=0)
-    assert result.reason == "target" and result.costs[-1] <= 1 < result.costs[:-1].min()
+    result = minimize(sphere, SQUARE, method=method, target=0.1, seed=0)
+    assert result.reason == "target" and result.costs[-1] <= 0.1 < result.costs[:-1].min(initial=1)
 
 
 def test_seconds_stop_inside_a_batch_and_lift_the_default_budget(monkeypatch):

@@ -24,9 +24,7 @@ def threads():
 @pytest.fixture(scope="module")
 def client():
     """A scheduler and two workers that talk over loopback TCP, in this process."""
-    options = {"host": "127.0.0.1", "protocol": "tcp://", "scheduler_port": 0, "processes": False}
-    options |= {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-    options["scheduler_kwargs"]["dashboard"] = False
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None, "processes": False}
     with LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster, Client(cluster) as client:
         yield client
 
@@ -173,6 +171,7 @@ def test_a_worker_that_dies_ends_the_run_and_loses_only_what_was_in_flight():
     fatal, search = unbroken.history[15].x.tolist(), Search(SQUARE, method=SMALL_CEM, seed=1)
     with pytest.raises(BrokenExecutor) as stop:
         search.run(lambda x: os._exit(9) if x.tolist() == fatal else x @ x, workers=2, catch=Exception)
+    assert repr(unbroken.history[15].x) in stop.value.__notes__[1]
     assert "a worker died" in stop.value.__notes__[0] and 14 <= search.result.nfev < 20
     assert search.run(sphere, budget=25).history == unbroken.history
 

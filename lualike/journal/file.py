@@ -60,7 +60,11 @@ def parse(path: str, data: bytes) -> tuple[Lines, int]:
 def is_torn(line: bytes, first: bool) -> bool:
     """Whether a write that was cut short could have left this. A power cut can leave zeros."""
     text = line.strip(b"\0 \t\r\n")
-    return bool(text) and OPENING.startswith(text[: len(OPENING)]) if first else text[:1] in (b"{", b"")
+    if not text:
+        return not first
+    begun = OPENING.startswith(text[: len(OPENING) if first else 1])
+    unfinished = not line.endswith((b"\r", b"\n")) or text.count(b"{") > text.count(b"}")
+    return begun and unfinished
 
 
 def is_header(line: Any) -> bool:

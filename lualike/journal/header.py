@@ -87,7 +87,9 @@ def rebuild(columns: list[dict[str, Any]]) -> Any:
 
 
 def header_of(path: str, lines: Lines) -> dict[str, Any]:
-    if not lines or not is_header(lines[0][1]):
+    if not lines:
+        raise ValueError(f"{path} is empty: it is not a lualike journal, or its run has not begun")
+    if not is_header(lines[0][1]):
         raise not_a_journal(path)
     header = dict(lines[0][1])
     if (version := header["lualike_journal"]) > VERSION:

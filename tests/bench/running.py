@@ -44,11 +44,22 @@ def threads():
     yield "32 threads, CEM(n=64), 640 sleeps of 0.2 s", f"{640 * 0.2 / (32 * wall):.1%} busy", "85% or more"
 
 
+def batch_ends(workers):
+    """When each batch of 100 ended, and last when the call returned."""
+    ends, began = [], time.perf_counter()
+
+    def clock(result):
+        ends.append(time.perf_counter() - began)
+
+    clock(minimize(burning, SPACE, method="cem", budget=400, workers=workers, callback=clock, **OPTIONS))
+    return ends
+
+
 def processes():
-    one, two = (
-        seconds(minimize, burning, SPACE, method="cem", budget=400, workers=n, **OPTIONS) for n in (1, 2)
-    )
-    yield "2 processes, 400 evaluations of 50 ms, with start-up", f"{one / two:.2f} times one", "1.8 or more"
+    one, two = batch_ends(1), batch_ends(2)
+    whole, steady = one[-1] / two[-1], (one[-2] - one[0]) / (two[-2] - two[0])
+    yield "2 processes, 400 evaluations of 50 ms, whole call", f"{whole:.2f} times one", "1.8 or more"
+    yield "the same after the first batch, so with no start-up", f"{steady:.2f} times one", ""
 
 
 def journal_cost(folder, n=20_000):

@@ -6,7 +6,7 @@ To learn how, read data.py, then hillc.py, then methods/cem.py. To get an answer
 from .box import BOX, stretch
 from .columns import INT, REAL
 from .data import DATA, NUM, SYM, TRI, add, clone, sample
-from .journal.journal import read_journal
+from .journal import read_journal
 from .methods import CEM, RAS, Restart
 from .optimize import maximize, minimize
 from .rand import randomseed

@@ -7,7 +7,6 @@ from typing import Any
 from ..draws import Array
 from ..driver import Driver, Plan
 from ..pieces import keys
-from . import read_journal as read_journal
 from .codec import Codec, Entries, dumps
 from .file import JournalFile
 from .header import VERSION, check_same, header_of, label

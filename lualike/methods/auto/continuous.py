@@ -4,8 +4,6 @@ The local lane is one quasi-Newton descent after another. The wide lane runs the
 again with a growing population, after one sweep along the columns if they turn out not to interact.
 """
 
-import math
-
 import numpy as np
 
 from ...draws import Array
@@ -13,23 +11,17 @@ from ..protocol import Given, Measured, Steps, round_up
 from .cube import SPREAD
 from .descent import descend
 from .evolve import evolve
-from .gaussian import Gaussian, population
+from .gaussian import FULL_COLUMNS, Gaussian, population
 from .sweep import separable, sweep
-from .trials import Part, Trials
+from .trials import CHUNK_CELLS, Part, Trials
 
-# The local lane's share of the evaluations: while its descent holds the best point, when the wide lane has
-# had a full run and not matched an earlier descent, and otherwise.
-LEADING, AHEAD, BEHIND = 0.95, 0.4, 0.04
 LOCAL, WIDE = 0, 1
-GROWTH = 2.0
-MOST_GROWTH = 256
-CHEAP_BATCH = 16
-POP = 1
-SIGMA = 0.2
-SMALL = 0
-NEAR = 0
-SWEEP = True
-SCREEN = True
+# The local lane's share of the evaluations: while its descent holds the best point, when the wide lane has
+# had a full run and not beaten an earlier descent, and otherwise. Like the other constants in this package
+# that cite no source, these were chosen on BBOB instances 1 to 15, where the optimum around them is flat.
+LEADING, AHEAD, BEHIND = 0.95, 0.4, 0.04
+DOUBLINGS = 8  # of the population, one at each restart (Auger and Hansen's IPOP), after which it stays
+CHEAP_BATCH = 16  # the fewest rows worth a call to a vectorized f
 
 
 def continuous(model: Given, rng: np.random.Generator, batch: int) -> Steps:
@@ -47,7 +39,7 @@ class Race:
         self.heard = self.descents = self.runs = 0
         self.holder: int | None = 0  # the descent that found the best point, or None if the wide lane did
         self.owed = 0.0  # evaluations due to the wide lane
-        self.turn = LOCAL
+        self.turn, self.rough = LOCAL, False
         self.lanes = [self.local(self.trials.best_point, None), self.wide()]
         self.steps: dict[int, tuple[Array, object]] = {}  # what each lane is waiting to have evaluated
         self.listen(model.known if model.start is None else [model.start])
@@ -60,12 +52,15 @@ class Race:
             best, descent = trials.best, self.descents
             self.owed += len(costs) * (1 - self.local_share() - (self.turn == WIDE))
             self.steps[self.turn] = self.lanes[self.turn].send(costs)
-            if best - trials.best > 1e-9 * abs(trials.best) * self.turn:
-                self.holder = descent if self.turn == LOCAL else None
+            if self.turn == LOCAL and trials.best < best:
+                self.holder = descent
+            elif best - trials.best > 1e-9 * abs(trials.best):  # more than a polish of the same minimum
+                self.holder = None
         if news := self.model.known[self.heard :]:
             self.heard += len(news)
             self.listen(news)
-        self.turn = WIDE if self.owed > 3 * trials.d + trials.batch else LOCAL
+        head_start = 3 * trials.d + trials.batch if self.holder == self.descents else 0
+        self.turn = WIDE if self.owed > head_start else LOCAL
         return self.steps.get(self.turn) or next(self.lanes[self.turn])
 
     def local_share(self) -> float:
@@ -85,35 +80,19 @@ class Race:
 
     def local(self, x: Array, cost: float | None) -> Part[None]:
         while True:
-            yield from descend(self.trials, x, cost)
+            self.rough = not (yield from descend(self.trials, x, cost))
             self.descents += 1
             x, cost = self.trials.anywhere(), None
 
     def wide(self) -> Part[None]:
-        trials = self.trials
-        if SWEEP and trials.d > 1 and (yield from separable(trials)):
-            yield from sweep(trials)
-        mean, rng = self.start, trials.rng
+        trials, mean = self.trials, self.start
+        sweep_at = int(self.rough)  # where no descent could try the easy way down, the Gaussian goes first
+        screened = not self.model.cheap and trials.d <= FULL_COLUMNS
         while True:
-            n = round_up(int(POP * population(trials.d) * min(GROWTH**self.runs, MOST_GROWTH)), trials.batch)
-            screened = SCREEN and not self.model.cheap and trials.d <= 48
-            yield from evolve(trials, Gaussian(mean, SIGMA, n), screened)
+            if self.runs == sweep_at and trials.d > 1 and (yield from separable(trials)):
+                yield from sweep(trials)
+            n = population(trials.d) * 2 ** min(self.runs, DOUBLINGS)
+            n = min(n, max(population(trials.d), CHUNK_CELLS // trials.d))
+            yield from evolve(trials, Gaussian(mean, SPREAD, round_up(n, trials.batch)), screened)
             self.runs += 1
-            if SMALL:
-                n = round_up(population(trials.d), trials.batch)
-                yield from evolve(
-                    trials,
-                    Gaussian(
-                        trials.best_point if SMALL == 1 else trials.anywhere(),
-                        SIGMA * 10 ** -rng.uniform(0.3, 1.5),
-                        n,
-                    ),
-                    screened,
-                )
-            mean = (
-                trials.anywhere()
-                if not NEAR
-                else trials.best_point
-                if NEAR == 1
-                else (trials.best_point + trials.anywhere()) / 2
-            )
+            mean = trials.anywhere()

@@ -1,4 +1,4 @@
-"""A local burst: quasi-Newton steps to the bottom of the nearest bowl. Nothing is faster where f is smooth."""
+"""A local burst: quasi-Newton steps to the bottom of the nearest bowl. It needs a smooth f."""
 
 import math
 from contextlib import suppress
@@ -6,40 +6,41 @@ from contextlib import suppress
 import numpy as np
 
 from ...draws import Array, normals
-from .curvature import PROBE, Dense, Limited
+from .curvature import Dense, Limited, probes
 from .gaussian import FULL_COLUMNS
 from .trials import Part, Trials
 
 FIRST_STEP = 0.3  # in ranges
 LONGER = 3  # a line search starts at most this many times as far out as the last one ended
 TRIES, CLOSE = 10, 0.1  # it ends after this many tries, or when the next would move it by this fraction
-ROUGH = 1e-3  # a probe that changes f by this share of what a long jump does has met noise
+ROUGH = 1e-4  # a probe that changes f by this share of what a long jump does has met noise
 HOPELESS = 0.05  # give up when two steps close less than this share of the gap to the best so far
 
 
-def descend(trials: Trials, x: Array, cost: float | None = None) -> Part[None]:
-    """Descend from x, whose cost may be known, unless f is noisy, flat or failing there."""
-    nearby = x + PROBE * (1 + np.abs(x)) * normals(trials.rng, 1, trials.d)[0]
+def descend(trials: Trials, x: Array, cost: float | None) -> Part[bool]:
+    """Descend from x, whose cost may be known. False if f is noisy, flat or failing there."""
+    nearby = x + probes(x) * normals(trials.rng, 1, trials.d)[0]
     points = np.array([x, nearby, trials.anywhere()])
     *own, near, far = (yield from trials.measure(points if cost is None else points[1:])).tolist()
     cost = own[0] if cost is None else cost
-    if 0 < abs(near - cost) < ROUGH * abs(far - cost):
+    if smooth := 0 < abs(near - cost) < ROUGH * abs(far - cost):
         with suppress(np.linalg.LinAlgError):  # the curvature has outrun the floats, so this is the bottom
-            yield from quasi_newton(trials, x, cost)
+            yield from quasi_newton(trials, x, cost, abs(near - cost))
+    return bool(smooth)
 
 
-def quasi_newton(trials: Trials, x: Array, cost: float) -> Part[None]:
-    curvature = (Dense if trials.d <= FULL_COLUMNS else Limited)(trials.d)
+def quasi_newton(trials: Trials, x: Array, cost: float, unit: float) -> Part[None]:
+    curvature = (Dense if trials.d <= FULL_COLUMNS else Limited)(trials, unit)
     moved, old_gradient = np.zeros(trials.d), np.zeros(trials.d)
     reach, gain = FIRST_STEP, math.inf
     while True:
         trials.shown = trials.cube.summary(x, reach / LONGER / math.sqrt(trials.d))
-        gradient = yield from curvature.gradient(trials, x, cost, gain)
+        gradient = yield from curvature.gradient(x, cost, gain)
         if moved.dot(gradient - old_gradient) > 0:
             curvature.update(moved, gradient - old_gradient)
         step = curvature.newton(gradient, (np.abs(x) < trials.limit) | (x * gradient > 0))
         step *= min(1 if curvature.known else math.inf, reach / np.linalg.norm(step))
-        slope = float(step.dot(gradient))
+        slope = float(step.dot(gradient)) * unit
         if not 1e-15 * abs(cost) < -slope < math.inf:
             return
         lower, point = yield from line_search(trials, x, cost, step, slope)
@@ -55,8 +56,7 @@ def line_search(
     trials: Trials, x: Array, cost: float, step: Array, slope: float
 ) -> Part[tuple[float, Array]]:
     """The lowest cost found at x + t·step, and its point. A batch tries several t around each guess."""
-    fan = np.geomspace(1 / 16, 4, trials.batch) if trials.batch > 2 else np.array([1.0, 0.3][: trials.batch])
-    fan /= fan[np.abs(fan - 1).argmin()]
+    fan = 2 ** (min(1.5, 6 / trials.batch) * (trials.batch // 3 - np.arange(trials.batch)))
     seen, t = {0.0: cost}, 1.0
     for _ in range(TRIES):
         ts = t * fan

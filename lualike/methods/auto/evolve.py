@@ -12,8 +12,7 @@ from .screen import Screen
 from .trials import Part, Trials
 
 HOPELESS = 0.1  # give up when recent generations differ by less than this share of the gap to the best
-PATIENCE = 20
-MIRROR = True
+PATIENCE = 20  # generations with no new best; more when the population is small for its columns
 
 
 def evolve(trials: Trials, model: Gaussian, screened: bool) -> Part[None]:
@@ -36,8 +35,6 @@ def evolve(trials: Trials, model: Gaussian, screened: bool) -> Part[None]:
 
 def mirrored(model: Gaussian, rng: np.random.Generator) -> Array:
     """Samples in opposite pairs, like RAS's double shot: each pair gives a slope and a bend."""
-    if not MIRROR:
-        return model.sample(rng)
     half = model.sample(rng, (model.n + 1) // 2)
     return np.concatenate([half, 2 * model.mean - half])[: model.n]
 

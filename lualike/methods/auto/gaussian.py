@@ -1,7 +1,7 @@
 """A correlated model: CEM's loop on a Gaussian with a full basis, refitted as in CMA-ES.
 
 Equation numbers are from Hansen, "The CMA Evolution Strategy: A Tutorial" (arXiv:1604.00772).
-With many columns the covariance is only its diagonal (Ros and Hansen's sep-CMA-ES), so the cost is linear in d.
+With many columns the covariance is only its diagonal (Ros and Hansen's sep-CMA-ES), which is linear in d.
 """
 
 import math

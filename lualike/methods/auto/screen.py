@@ -6,10 +6,12 @@ a diagonal one, and in taking a bounded step when the fit is a saddle.
 """
 
 import math
+from functools import cache
 
 import numpy as np
 
 from ...draws import Array
+from ...layout import Index
 from .gaussian import Gaussian
 from .trials import Part, Trials
 
@@ -18,7 +20,8 @@ RECENT = 15
 MEMORY, KEEP = 2.5, 0.75  # evaluations remembered for each term, and the best share of them that is fitted
 SPARE = 1.1  # evaluations that a fit needs for each of its terms
 CROSS_COLUMNS = 24  # above this, the fit has no cross terms: there would be over 300
-GROW = 0.5
+WARY = 3  # generations without the screen, after its lowest point has failed
+GROW = 0.5  # while the fit is not trusted, evaluate this much more of the generation
 
 
 class Quadratic:
@@ -26,9 +29,7 @@ class Quadratic:
 
     def __init__(self, z: Array, costs: Array) -> None:
         n, d = z.shape
-        self.pairs = (
-            np.triu_indices(d) if n >= SPARE * terms(d) and d <= CROSS_COLUMNS else np.diag_indices(d)
-        )
+        self.pairs = products(d, crossed=n >= SPARE * terms(d) and d <= CROSS_COLUMNS)
         self.round = n < SPARE * (2 * d + 1)
         self.flat = n < d + 3
         weights = np.linspace(20, 1, n)
@@ -59,6 +60,12 @@ class Quadratic:
         return np.asarray(-axes.dot(slope / np.maximum(bends, least)))
 
 
+@cache
+def products(d: int, crossed: bool) -> tuple[Index, ...]:
+    """The pairs of columns that are multiplied to make the second-order terms."""
+    return np.triu_indices(d) if crossed else np.diag_indices(d)
+
+
 def terms(d: int) -> int:
     return (d + 1) * (d + 2) // 2 if d <= CROSS_COLUMNS else 2 * d + 1
 
@@ -74,6 +81,7 @@ class Screen:
         self.memory = max(int(MEMORY * terms(model.d)), model.n, 2 * RECENT)
         self.fit: Quadratic | None = None
         self.promise: Array | None = None  # the fit's lowest point, for the next generation
+        self.wary = 0
         self.first = model.n  # how many to evaluate before the first look at the fit
 
     def learn(self, points: Array, costs: Array) -> None:
@@ -114,7 +122,11 @@ class Screen:
                 guesses, tau = self.guess(points, max(RECENT, min(int(1.2 * done), int(0.75 * n), 100)))
                 more, trusted = math.ceil(GROW * done), tau >= TAU
         self.first = max(1 + n // 50, done // 2)
-        if self.fit:
+        if self.promise is not None and n - 1 not in todo and costs[-1] == math.inf:
+            self.wary = WARY
+        if self.wary:
+            self.wary, self.first, self.promise = self.wary - 1, n, None
+        elif self.fit:
             self.promise = self.model.unwhiten(self.fit.lowest(self.model.d))
         costs[todo] = math.inf
         return points[(guesses if len(todo) else costs).argsort()], float(costs.min())

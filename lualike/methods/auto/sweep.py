@@ -32,7 +32,8 @@ def sweep(trials: Trials) -> Part[None]:
     """Each round tries one new cell in every column of one base point, then the best cells together."""
     base, cost, d = trials.best_point, trials.best, trials.d
     cells, costs = base[:, None], np.full((d, 1), cost)  # a row for each column, sorted by cell
-    firsts = [np.full(d, -0.5), np.full(d, 0.5), trials.anywhere()]
+    edge = np.where(trials.cube.bounded, trials.limit, 0.5)
+    firsts = [-edge, edge, trials.anywhere()]
     gain, idle = 0.0, 0
     while idle < PATIENCE:
         new = (

@@ -18,14 +18,14 @@ CHUNK_CELLS = 2**18  # in one batch of `along`, so that memory stays linear in d
 
 
 class Trials:
-    """Points are in the coordinates of `cube`, and costs are rescaled by a power of two."""
+    """Points are in the coordinates of `cube`."""
 
     def __init__(self, model: Given, rng: np.random.Generator, batch: int) -> None:
         self.cube, self.rng, self.batch = Cube(model.whole), rng, batch
         self.d = self.cube.d
         self.limit = np.minimum(self.cube.hi, FARTHEST)
         self.shown: Any = model  # for Result.model
-        self.unit = 0.0
+        self.corners: dict[bytes | None, float] = {}
         self.best = math.inf
         self.best_point = (model.mu[self.cube.columns] - self.cube.centre) / self.cube.width
 
@@ -34,22 +34,42 @@ class Trials:
         return np.fmin(np.fmax(points, -self.limit), self.limit)
 
     def note(self, points: Array, costs: Array) -> Array:
-        if not self.unit:  # the first cost sets the scale, so that squares of 1e300 and 1e-300 are safe
-            sizes = np.abs(costs[(costs != 0) & (costs < math.inf)])
-            self.unit = 2.0 ** (int(math.log2(sizes[0]) / 100) * 100) if len(sizes) else 0
-        costs = costs / (self.unit or 1)
         i = costs.argmin()
         if costs[i] < self.best:
             self.best, self.best_point = costs.item(i), points[i]
         return costs
 
     def measure(self, points: Array) -> Part[Array]:
-        """The costs of some points. Samples around the best fill any room left in the batch."""
+        """The costs of some points. Clipping sends many to the same corner, which is evaluated only once."""
+        points = self.clip(points)
+        at_corner = (np.abs(points) == self.limit).all(axis=1)
+        if not at_corner.any():
+            return (yield from self.evaluate(points))
+        if len(self.corners) > CHUNK_CELLS // self.d:
+            self.corners.clear()
+        keys = {i: points[i].tobytes() for i in np.flatnonzero(at_corner).tolist()}
+        firsts = {key: i for i, key in keys.items() if key not in self.corners}
+        costs, new = (
+            np.array([self.corners.get(keys.get(i), math.nan) for i in range(len(points))]),
+            ~at_corner,
+        )
+        new[list(firsts.values())] = True
+        if new.any():
+            costs[new] = yield from self.evaluate(points[new])
+        self.corners.update((key, costs[i]) for key, i in firsts.items())
+        for i, key in keys.items():
+            costs[i] = costs[firsts.get(key, i)]
+        return costs
+
+    def evaluate(self, points: Array) -> Part[Array]:
+        """Samples around the best fill any room left in the batch."""
         n = len(points)
         if spare := -n % self.batch:
             spreads = SPREAD * self.rng.random((spare, 1)) ** 2
-            points = np.concatenate([points, self.best_point + spreads * normals(self.rng, spare, self.d)])
-        points = self.clip(points)
+            around = self.best_point + spreads * normals(self.rng, spare, self.d)
+            points = np.concatenate(
+                [points, self.clip(2 * self.clip(around) - around)]
+            )  # mirrored at a bound
         return self.note(points, (yield self.cube.rows(points), self.shown))[:n]
 
     def along(self, base: Array, cells: Array) -> Part[Array]:

@@ -1,0 +1,98 @@
+"""The default method with noise, on threads, and what it costs: python tests/bench/auto_costs.py"""
+
+import contextlib
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import ioh
+import numpy as np
+from bbob import ours
+from bbob_peers import PEERS
+from bbob_runs import Finished
+
+import lualike
+
+SOLVERS = {"auto": ours(), "pycma": PEERS["pycma"], "lq-cma-es": PEERS["lq-cma-es"]}
+
+
+def clocked(solve, f, d, seed, budget, done=lambda: False):
+    """The CPU time at the end of each evaluation."""
+    times = [time.process_time()]
+
+    def counted(x):
+        y = f(x)
+        times.append(time.process_time())
+        if len(times) > budget or done():
+            raise Finished
+        return y
+
+    with contextlib.suppress(Finished):
+        solve(counted, d, seed)
+    return np.array(times)
+
+
+def noisy_sphere(solve, d, seed):
+    """Evaluations until one lands within 1e-8 of the minimum, when each value is off by 10% (one sd)."""
+    rng, truth = np.random.default_rng(seed), []
+    centre = rng.uniform(-4, 4, d)
+
+    def f(x):
+        truth.append(np.sum((x - centre) ** 2))
+        return truth[-1] * (1 + 0.1 * rng.normal())
+
+    return len(clocked(solve, f, d, seed, 2000 * d, lambda: truth[-1] < 1e-8)) - 1
+
+
+def noise():
+    for d in 5, 10:
+        counts = {
+            name: np.median([noisy_sphere(s, d, seed) for seed in range(1, 12)])
+            for name, s in SOLVERS.items()
+        }
+        print(
+            f"10% noise, d = {d}, median evaluations to 1e-8:",
+            ", ".join(f"{k} {n:.0f}" for k, n in counts.items()),
+        )
+
+
+def overhead():
+    spent = dict.fromkeys(SOLVERS, 0)
+    for function in range(1, 25):
+        for name, solve in SOLVERS.items():
+            times = clocked(solve, ioh.get_problem(function, 101, 10), 10, function, 1000)
+            spent[name] += (times[-1] - times[0]) / 24 / 1000
+    print("d = 10, µs an evaluation over BBOB:", ", ".join(f"{k} {1e6 * t:.0f}" for k, t in spent.items()))
+    times = clocked(SOLVERS["auto"], ioh.get_problem(15, 101, 10), 10, 1, 100_000)
+    for first, last in (0, 1000), (1000, 10_000), (10_000, 100_000):
+        print(f"  auto, evaluations {first} to {last}: {1e6 * np.diff(times)[first:last].mean():.0f} µs")
+
+
+def threads(seconds=0.2, budget=32 * 30):
+    def f(x):
+        time.sleep(seconds)
+        return lualike.problems.rastrigin(x - 1.3)
+
+    with ThreadPoolExecutor(32) as pool:
+        began = time.perf_counter()
+        lualike.minimize(f, [(-5, 5)] * 10, workers=pool, batch=32, budget=budget, seed=1)
+    print(f"batch=32 keeps 32 threads {budget * seconds / 32 / (time.perf_counter() - began):.1%} busy")
+
+
+def memory(keep_history):
+    budget = 10_000 if keep_history else 100_000
+    program = f"""
+import lualike, lualike.problems as p, re
+lualike.minimize(lambda x: p.ackley(x - 1.3), [(-5, 5)] * 1000, seed=1, budget={budget}, keep_history={keep_history})
+print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) // 1024)"""
+    return int(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
+
+
+if __name__ == "__main__":
+    import lualike.problems
+
+    noise()
+    overhead()
+    threads()
+    print(f"d = 1000: {memory(True)} MB at 10,000 evaluations, {memory(False)} MB at 100,000 without history")

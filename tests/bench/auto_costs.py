@@ -84,7 +84,8 @@ def memory(keep_history):
     budget = 10_000 if keep_history else 100_000
     program = f"""
 import lualike, lualike.problems as p, re
-lualike.minimize(lambda x: p.ackley(x - 1.3), [(-5, 5)] * 1000, seed=1, budget={budget}, keep_history={keep_history})
+space = [(-5, 5)] * 1000
+lualike.minimize(lambda x: p.ackley(x - 1.3), space, seed=1, budget={budget}, keep_history={keep_history})
 print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) // 1024)"""
     return int(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
 

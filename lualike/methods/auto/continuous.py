@@ -17,8 +17,8 @@ from .trials import CHUNK_CELLS, Part, Trials
 
 LOCAL, WIDE = 0, 1
 # The local lane's share of the evaluations: while its descent holds the best point, when the wide lane has
-# had a full run and not beaten an earlier descent, and otherwise. Like the other constants in this package
-# that cite no source, these were chosen on BBOB instances 1 to 15, where the optimum around them is flat.
+# had a full run and not beaten an earlier descent, and otherwise. These, and the constants of the parts that
+# cite no source, were settled on BBOB instances 1 to 15; docs/benchmarks.md reports on others.
 LEADING, AHEAD, BEHIND = 0.95, 0.4, 0.04
 DOUBLINGS = 8  # of the population, one at each restart (Auger and Hansen's IPOP), after which it stays
 CHEAP_BATCH = 16  # the fewest rows worth a call to a vectorized f
@@ -34,16 +34,20 @@ def continuous(model: Given, rng: np.random.Generator, batch: int) -> Steps:
 
 
 class Race:
+    """The two lanes, and whose turn it is."""
+
     def __init__(self, model: Given, rng: np.random.Generator, batch: int) -> None:
         self.model, self.trials = model, Trials(model, rng, batch)
-        self.heard = self.descents = self.runs = 0
+        self.descents = self.runs = 0  # finished by each lane
+        self.heard = 0  # how much of `model.known` has been read
         self.holder: int | None = 0  # the descent that found the best point, or None if the wide lane did
         self.owed = 0.0  # evaluations due to the wide lane
-        self.turn, self.rough = LOCAL, False
+        self.turn = LOCAL
+        self.rough = False  # the last descent could not start
         self.lanes = [self.local(self.trials.best_point, None), self.wide()]
         self.steps: dict[int, tuple[Array, object]] = {}  # what each lane is waiting to have evaluated
         self.listen(model.known if model.start is None else [model.start])
-        self.heard, self.start = len(model.known), self.trials.best_point
+        self.start = self.trials.best_point
 
     def advance(self, costs: Array | None) -> tuple[Array, object]:
         """Give the costs to the lane that asked, and return the next rows of the lane whose turn it is."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...draws import Array
 from ...layout import Index
+from ..protocol import round_up
 from .gaussian import Gaussian
 from .trials import Part, Trials
 
@@ -36,9 +37,8 @@ class Quadratic:
         features = self.features(z) * weights[:, None]
         gram = features.T.dot(features)
         gram.flat[:: len(gram) + 1] = gram.diagonal() * (1 + 1e-11) + 1e-20
-        self.beta = np.linalg.solve(
-            gram, (weights * (costs - costs[0]) / (costs[-1] - costs[0] or 1)).dot(features)
-        )
+        heights = (costs - costs[0]) / (costs[-1] - costs[0] or 1)
+        self.beta = np.linalg.solve(gram, (weights * heights).dot(features))
 
     def features(self, z: Array) -> Array:
         if self.round:
@@ -80,7 +80,7 @@ class Screen:
         self.points, self.costs = np.empty((0, model.d)), np.empty(0)
         self.memory = max(int(MEMORY * terms(model.d)), model.n, 2 * RECENT)
         self.fit: Quadratic | None = None
-        self.promise: Array | None = None  # the fit's lowest point, for the next generation
+        self.promise: Array | None = None  # the fit's lowest point, to be last in the next generation
         self.wary = 0
         self.first = model.n  # how many to evaluate before the first look at the fit
 
@@ -107,13 +107,13 @@ class Screen:
         it evaluates them all.
         """
         n, batch = len(points), self.trials.batch
-        costs, todo, guesses = np.empty(n), np.arange(n), np.zeros(n)
+        costs, todo, guesses = np.full(n, math.nan), np.arange(n), np.zeros(n)
         more, trusted = self.first, False
         if self.fit:
             guesses, _ = self.guess(points, 2)
         while len(todo) and not trusted:
             todo = todo[guesses[todo].argsort()]
-            now, todo = np.split(todo, [-(-more // batch) * batch])
+            now, todo = np.split(todo, [round_up(more, batch)])
             costs[now] = found = yield from self.trials.measure(points[now])
             self.learn(points[now], found)
             done = n - len(todo)
@@ -121,12 +121,13 @@ class Screen:
             if len(self.costs) > 2 and found.max() < math.inf:
                 guesses, tau = self.guess(points, max(RECENT, min(int(1.2 * done), int(0.75 * n), 100)))
                 more, trusted = math.ceil(GROW * done), tau >= TAU
-        self.first = max(1 + n // 50, done // 2)
-        if self.promise is not None and n - 1 not in todo and costs[-1] == math.inf:
-            self.wary = WARY
-        if self.wary:
-            self.wary, self.first, self.promise = self.wary - 1, n, None
-        elif self.fit:
-            self.promise = self.model.unwhiten(self.fit.lowest(self.model.d))
-        costs[todo] = math.inf
-        return points[(guesses if len(todo) else costs).argsort()], float(costs.min())
+        self.plan(done, failed=self.promise is not None and costs[-1] == math.inf)
+        return points[(guesses if len(todo) else costs).argsort()], float(np.nanmin(costs))
+
+    def plan(self, done: int, failed: bool) -> None:
+        """Prepare for the next generation. A failed promise hints at a minimum beside failures."""
+        self.wary = WARY if failed else max(self.wary - 1, 0)
+        self.first = self.model.n if self.wary else max(1 + self.model.n // 50, done // 2)
+        self.promise = (
+            self.model.unwhiten(self.fit.lowest(self.model.d)) if self.fit and not self.wary else None
+        )

@@ -25,7 +25,7 @@ class Trials:
         self.d = self.cube.d
         self.limit = np.minimum(self.cube.hi, FARTHEST)
         self.shown: Any = model  # for Result.model
-        self.corners: dict[bytes | None, float] = {}
+        self.corners: dict[bytes | int, float] = {}
         self.best = math.inf
         self.best_point = (model.mu[self.cube.columns] - self.cube.centre) / self.cube.width
 
@@ -45,21 +45,14 @@ class Trials:
         at_corner = (np.abs(points) == self.limit).all(axis=1)
         if not at_corner.any():
             return (yield from self.evaluate(points))
+        keys = [point.tobytes() if at_corner[i] else i for i, point in enumerate(points)]
+        costs = {key: self.corners[key] for key in keys if key in self.corners}
+        if new := {key: i for i, key in enumerate(keys) if key not in costs}:
+            costs.update(zip(new, (yield from self.evaluate(points[list(new.values())])), strict=True))
         if len(self.corners) > CHUNK_CELLS // self.d:
             self.corners.clear()
-        keys = {i: points[i].tobytes() for i in np.flatnonzero(at_corner).tolist()}
-        firsts = {key: i for i, key in keys.items() if key not in self.corners}
-        costs, new = (
-            np.array([self.corners.get(keys.get(i), math.nan) for i in range(len(points))]),
-            ~at_corner,
-        )
-        new[list(firsts.values())] = True
-        if new.any():
-            costs[new] = yield from self.evaluate(points[new])
-        self.corners.update((key, costs[i]) for key, i in firsts.items())
-        for i, key in keys.items():
-            costs[i] = costs[firsts.get(key, i)]
-        return costs
+        self.corners.update((key, cost) for key, cost in costs.items() if isinstance(key, bytes))
+        return np.array([costs[key] for key in keys])
 
     def evaluate(self, points: Array) -> Part[Array]:
         """Samples around the best fill any room left in the batch."""
@@ -67,9 +60,8 @@ class Trials:
         if spare := -n % self.batch:
             spreads = SPREAD * self.rng.random((spare, 1)) ** 2
             around = self.best_point + spreads * normals(self.rng, spare, self.d)
-            points = np.concatenate(
-                [points, self.clip(2 * self.clip(around) - around)]
-            )  # mirrored at a bound
+            mirrored = 2 * self.clip(around) - around  # so that they do not pile up on a bound
+            points = np.concatenate([points, self.clip(mirrored)])
         return self.note(points, (yield self.cube.rows(points), self.shown))[:n]
 
     def along(self, base: Array, cells: Array) -> Part[Array]:

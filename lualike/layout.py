@@ -64,7 +64,8 @@ class Layout:
         self.mixed = self.discrete or bool(self.logs.size)  # some columns need steps of their own
         self.bounded = bool(np.isfinite(self.lo).any())
         self.free = np.flatnonzero(self.lo < self.hi)
-        self.log_limit = self.high[self.logs] + 1e-13  # just past hi: exp cannot overflow or fall short
+        # Just past the largest hi, so that exp can neither overflow nor fall short.
+        self.log_limit = np.array(self.high[self.logs].max(initial=-math.inf) + 1e-13)
         self.index_symbols()
 
     def index_symbols(self) -> None:
@@ -72,7 +73,6 @@ class Layout:
         self.sizes: Index = (self.hi[self.syms] + 1).astype(np.intp)
         self.first: Index = np.cumsum(self.sizes) - self.sizes
         self.symbols = int(self.sizes.sum())
-        self.levels = np.arange(len(self.syms), dtype=float)[:, None]
         # For each share: its SYM, its column, its value's position, and what an equal share would be.
         self.sym_of = np.arange(len(self.syms)).repeat(self.sizes)
         self.column_of, self.even = self.syms[self.sym_of], 1 / self.sizes[self.sym_of]
@@ -94,7 +94,7 @@ class Layout:
     def outward(self, rows: Array) -> Array:
         """In place."""
         if self.logs.size:
-            rows.T[self.logs] = np.exp(np.minimum(rows.T.take(self.logs, 0).T, self.log_limit)).T
+            rows.T[self.logs] = np.exp(np.minimum(rows.T.take(self.logs, 0), self.log_limit))
         return self.repair(rows)
 
     def repair(self, rows: Array) -> Array:

@@ -59,15 +59,16 @@ def draw_fresh(model: Packed, rows: Array, rng: np.random.Generator) -> None:
 
 
 def draw_symbols(model: Packed, rows: Array, rng: np.random.Generator) -> None:
-    """The running total of the shares climbs from k to k + 1 over the k-th SYM, so one look-up serves all."""
+    """Overwrite each SYM with how many of its running totals of shares a uniform number has passed."""
     layout = model.layout
     u = rng.random((len(layout.syms), len(rows)))
-    u += layout.levels
-    totals = np.add.accumulate(model.shares)
+    totals = np.add.accumulate(model.shares)  # these climb from k to k + 1 over the k-th SYM
     if layout.grid is None:
+        u += np.arange(len(u))[:, None]
         rows.T[layout.syms] = layout.position_of.take(totals.searchsorted(u, "right"), mode="clip")
     else:
-        rows.T[layout.syms] = np.add.reduce((u >= totals.take(layout.grid)).view(np.uint8), 0, np.uint8)
+        passed = u >= (totals - layout.sym_of).take(layout.grid)
+        rows.T[layout.syms] = np.add.reduce(passed.view(np.uint8), 0, np.uint8)
 
 
 def adds(model: DATA | Column, rows: ArrayLike) -> None:

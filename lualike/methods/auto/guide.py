@@ -9,13 +9,14 @@ from ...verbs import fit, samples
 from ...weights import top
 from .ledger import Ledger, Part
 from .moves import mutate
+from .novelty import Novelty
 from .process import Process
 
-FIRST = 6  # random rows before the first fit
+FIRST = 5  # random rows before the first fit
 MEMORY = 100  # rows that the process is fitted to
-PARENTS, MUTANTS, STRANGERS = 5, 200, 30
-NOVELTY = 2.0
-MOST_CHOSEN = 64
+PARENTS, MUTANTS, ROUNDS = 3, 120, 2
+NOVELTY = 4.0
+MOST_CHOSEN = 32
 
 
 class Guide:
@@ -48,16 +49,33 @@ class Guide:
                 samples(ledger.model if len(self.costs) < FIRST else ledger.model.whole, n + 4, rng)
             )[:n]
         ledger.shown = fit(ledger.model, self.rows, top(PARENTS)(self.costs))
-        parents = self.rows[rng.choice(self.costs.argsort(kind="stable")[:PARENTS], MUTANTS + 2 * n)]
-        rows = np.concatenate(
-            [mutate(ledger.cube, parents, rng), samples(ledger.model.whole, STRANGERS, rng)]
-        )
-        rows = ledger.unseen(rows)
-        if len(rows) <= n:
-            return rows
         self.process.fit(self.rows, scores(self.costs))
-        bonus = NOVELTY * np.log(novelty(self.rows, self.costs, rows))
-        return rows[self.process.choose(rows, bonus, min(n, MOST_CHOSEN))]
+        return self.choose(*self.candidates())
+
+    def candidates(self) -> tuple[Array, Array, Array]:
+        """Mutants of the best rows, then mutants of the most promising of those."""
+        ledger, rng = self.ledger, self.ledger.rng
+        novelty = Novelty(self.rows, self.costs)
+        parents = self.rows[self.costs.argsort(kind="stable")[:PARENTS]]
+        rows, promise, bonus = self.rows[:0], np.empty(0), np.empty(0)
+        for _ in range(ROUNDS):
+            mutants = mutate(ledger.cube, rng.choice(parents, MUTANTS + 2 * ledger.batch), rng)
+            new = ledger.unseen(np.concatenate([rows, mutants]))[len(rows) :]
+            rows = np.concatenate([rows, new])
+            promise = np.append(promise, self.process.promise(new))
+            bonus = np.append(bonus, NOVELTY * np.log(novelty.chance(new)))
+            parents = rows[np.argsort(-promise - bonus)[:10]] if len(rows) else parents
+        return rows, promise, bonus
+
+    def choose(self, rows: Array, promise: Array, bonus: Array) -> Array:
+        """A batch of the candidates. The first few are picked in turn, each knowing of those before."""
+        n = min(self.ledger.batch, len(rows))
+        picked: list[int] = []
+        for _ in range(min(n - 1, MOST_CHOSEN)):
+            picked.append(int((promise + bonus).argmax()))
+            self.process.believe(rows[picked[-1]])
+            promise, bonus[picked[-1]] = self.process.promise(rows), -math.inf
+        return rows[picked + np.argsort(-promise - bonus, kind="stable")[: n - len(picked)].tolist()]
 
     def run(self, patience: int) -> Part[None]:
         """Until `patience` evaluations have passed since a new best row changed an integer or a symbol."""
@@ -71,20 +89,5 @@ class Guide:
 
 def scores(costs: Array) -> Array:
     """Ranks with mean 0 and sd 1, so that neither the costs' scale nor a failure matters."""
-    _, level, counts = np.unique(costs, return_inverse=True, return_counts=True)
-    ranks = (counts.cumsum() - counts / 2)[level]
+    ranks = np.unique(costs, return_inverse=True)[1]
     return (ranks - ranks.mean()) / ranks.std()
-
-
-def novelty(seen: Array, costs: Array, rows: Array) -> Array:
-    tied = costs[:, None] == costs
-    if tied.sum() == len(costs):
-        return np.ones(len(rows))
-    differ = seen[:, None] != seen
-    pairs = np.triu((differ.sum(axis=2) <= 4) | tied, 1)
-    changed, moved = differ[pairs].astype(float), ~tied[pairs]
-    p = np.full(seen.shape[1], 0.7)
-    for _ in range(5):
-        chance = np.maximum(1 - np.exp(changed.dot(np.log(1 - p))), 1e-9)
-        p = (p * (moved / chance).dot(changed) + 1) / (changed.sum(axis=0) + 1.05)
-    return 1 - 0.999 * np.exp(((rows[:, None] != seen) @ np.log(1 - p)).max(axis=1))

@@ -8,21 +8,20 @@ import numpy as np
 from ...draws import Array
 from .cube import Cube
 
-REACH = 2.0  # the prior squared distance between two rows that differ in every symbol
+REACH = 0.7  # the prior squared distance between two rows that differ in every symbol
 ORDERED = 3.0  # an ordered column's whole range counts as this many changes of symbol
-NOISE = 0.02
-SIGNAL = 1.0
+NOISE = 0.05
+SIGNAL = 8.0
 LEVEL = 1.0  # the variance of the constant mean
-RATE, STEPS = 0.15, 2
-DOUBT = 1.0
+RATE, STEPS = 0.2, 2
+DOUBT = 1.6
 
 
 def matern(squares: Array) -> tuple[Array, Array]:
-    """The Matérn 5/2 correlation (4.17) at some squared distances, and its slope in them."""
-    r = np.sqrt(5 * squares)
+    """The Matérn 3/2 correlation (4.17) at some squared distances, and its slope in them."""
+    r = np.sqrt(3 * squares)
     decay = np.exp(-r)
-    near = (1 + r) * decay
-    return near + 5 / 3 * squares * decay, -5 / 6 * near
+    return (1 + r) * decay, -1.5 * decay
 
 
 class Process:
@@ -81,27 +80,22 @@ class Process:
     def covariance(self, a: Array, b: Array) -> Array:
         return self.signal * matern(self.squares(a, b))[0] + LEVEL
 
-    def choose(self, rows: Array, bonus: Array, n: int) -> list[int]:
-        """The n rows with the highest log expected improvement plus bonus.
-
-        Each choice is taken as measured at its predicted value, which makes its neighbours less attractive.
-        """
-        x = self.features(rows)
+    def predict(self, x: Array) -> tuple[Array, Array]:
         cross = self.covariance(x, self.x)
-        solved = cross.dot(self.inverse)
-        mean, variance = (
-            cross.dot(self.alpha),
-            self.signal + LEVEL - np.vecdot(solved, cross),
-        )  # (2.25), (2.26)
-        bonus, low, chosen, factors = bonus.copy(), self.y.min(), [], np.empty((0, len(rows)))
-        while True:
-            i = int((log_improvement(low - mean, variance) + bonus).argmax())
-            chosen.append(i)
-            if len(chosen) == n:
-                return chosen
-            shared = self.covariance(x, x[i, None])[:, 0] - solved.dot(cross[i]) - factors[:, i].dot(factors)
-            factors = np.vstack([factors, shared / np.sqrt(max(variance[i], 0) + 1e-4)])
-            variance, low, bonus[i] = variance - factors[-1] ** 2, min(low, mean[i]), -np.inf
+        variance = self.signal + LEVEL - np.vecdot(cross.dot(self.inverse), cross)  # (2.26)
+        return cross.dot(self.alpha), variance  # (2.25)
+
+    def promise(self, rows: Array) -> Array:
+        """The log of each row's expected improvement."""
+        mean, variance = self.predict(self.features(rows))
+        return log_improvement(self.y.min() - mean, variance)
+
+    def believe(self, row: Array) -> None:
+        """Take a row as measured at its predicted value, which makes its neighbours less promising."""
+        x = self.features(row[None])
+        self.y = np.append(self.y, self.predict(x)[0])
+        self.x = np.concatenate([self.x, x])
+        self.solve()
 
 
 def log_improvement(gain: Array, variance: Array) -> Array:

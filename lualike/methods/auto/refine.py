@@ -13,15 +13,18 @@ from .ledger import Ledger, Part
 
 MOST_SYMBOLS = 16  # tried for one column in one pass
 WAIT = 8
+HOPELESS = 0.1
+GAIN = 1e-9
 
 
-def refine(ledger: Ledger, row: Array, cost: float) -> Part[None]:
+def refine(ledger: Ledger, row: Array, cost: float) -> Part["Polish"]:
     row, cost = yield from scan(ledger, row, cost)
-    while ledger.reals.size and cost < math.inf:
-        row, polished = yield from polish(ledger, row, cost)
-        row, cost = yield from scan(ledger, row, polished)
-        if cost == polished:
-            break
+    while True:
+        polish = Polish(ledger, row, cost)
+        yield from polish.run(WAIT * (len(ledger.reals) + 1) * ledger.batch)
+        row, cost = yield from scan(ledger, polish.row, polish.cost)
+        if cost == polish.cost:
+            return polish
 
 
 def changes(ledger: Ledger, row: Array) -> list[tuple[int, float]]:
@@ -60,21 +63,32 @@ def scan(ledger: Ledger, row: Array, cost: float) -> Part[Measured]:
             return row, cost
 
 
-def polish(ledger: Ledger, row: Array, cost: float) -> Part[Measured]:
-    """Run the continuous method on the reals, for as long as it gains."""
-    reals, start = ledger.reals, (row[ledger.reals], cost)
-    space = pack(DATA([ledger.layout.columns[j] for j in reals]))
-    steps = continuous(Given(space, start, [start], ledger.model.cheap), ledger.rng, ledger.batch)
-    cells, _ = next(steps)
-    idle, first, mark = 0, cost, cost
-    while idle < WAIT * (len(reals) + 1):
-        rows = np.tile(row, (len(cells), 1))
-        rows[:, reals] = cells
-        costs = yield from ledger.measure(rows)
-        idle += len(rows) / ledger.batch
-        if costs.min() < cost:
-            row, cost = rows[costs.argmin()], costs.min().item()
-            if mark - cost > 1e-9 * (first - cost):
-                idle, mark = 0, cost
-        cells, _ = steps.send(costs)
-    return row, cost
+class Polish:
+    """The continuous method on the reals of one row. It can be paused and taken up again."""
+
+    def __init__(self, ledger: Ledger, row: Array, cost: float) -> None:
+        self.ledger, self.row, self.cost = ledger, row, cost
+        self.first = cost
+        self.steps = None
+
+    def run(self, patience: float) -> Part[None]:
+        ledger, reals = self.ledger, self.ledger.reals
+        if not reals.size or self.cost == math.inf:
+            return
+        if self.steps is None:
+            start = self.row[reals], self.cost
+            space = pack(DATA([ledger.layout.columns[j] for j in reals]))
+            self.steps = continuous(Given(space, start, [start], ledger.model.cheap), ledger.rng, ledger.batch)
+            self.cells, _ = next(self.steps)
+        idle, mark = 0, self.cost
+        while idle < patience:
+            rows = np.tile(self.row, (len(self.cells), 1))
+            rows[:, reals] = self.cells
+            costs = yield from ledger.measure(rows)
+            idle += len(rows)
+            if costs.min() < self.cost:
+                self.row, self.cost = rows[costs.argmin()], costs.min().item()
+                behind = HOPELESS * (self.cost - ledger.best)
+                if mark - self.cost > max(GAIN * (self.first - self.cost), behind):
+                    idle, mark = 0, self.cost
+            self.cells, _ = self.steps.send(costs)

@@ -78,7 +78,9 @@ class Polish:
         if self.steps is None:
             start = self.row[reals], self.cost
             space = pack(DATA([ledger.layout.columns[j] for j in reals]))
-            self.steps = continuous(Given(space, start, [start], ledger.model.cheap), ledger.rng, ledger.batch)
+            self.steps = continuous(
+                Given(space, start, [start], ledger.model.cheap), ledger.rng, ledger.batch
+            )
             self.cells, _ = next(self.steps)
         idle, mark = 0, self.cost
         while idle < patience:

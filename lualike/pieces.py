@@ -46,4 +46,5 @@ class Pieces:
 
 
 def keys(rows: Array) -> list[bytes]:
-    return [row.tobytes() for row in rows + 0.0]  # adding 0 turns -0.0 into 0.0
+    cells = np.add(rows, 0.0, order="C")  # adding 0 turns -0.0 into 0.0
+    return list(cells.view(f"V{cells.itemsize * cells.shape[1]}").ravel().tolist())

@@ -27,11 +27,11 @@ def floor_sd(model: DATA, eps: ArrayLike) -> DATA:
     return Packed(layout, old.mu, np.maximum(old.sd, eps), shares, old.fresh, old.n)
 
 
-def floor_shares(layout: Layout, shares: Array, eps: Array) -> Array:
+def floor_shares(layout: Layout, shares: Array, eps: Array) -> Any:
     """Lift the shares that are under their floor, and shrink what the others have above theirs to pay."""
     floor = np.minimum(eps, layout.even)
     spare = np.maximum(shares - floor, 1e-300)
-    total: Any = np.bincount(layout.sym_of, spare).take(layout.sym_of)
+    total = np.bincount(layout.sym_of, spare).take(layout.sym_of)
     spare *= (1 - floor / layout.even) / total
     return floor + spare
 

@@ -1,52 +1,67 @@
-"""Generations of a mixed model: the correlated Gaussian for ordered columns, and shares for symbols."""
+"""Generations of a mixed model: the correlated Gaussian for numbers, and smoothed shares for symbols.
+
+Integers are rounded only to be evaluated. The run ends once the model has picked its basin, because a
+refinement finishes the job in fewer evaluations.
+"""
 
 import math
 
 import numpy as np
 
+from ...draws import Array
 from ...packed import Packed
-from ...verbs import draw_symbols
+from ...verbs import draw_symbols, fit_shares
 from ..protocol import Measured
 from .cube import SPREAD, Cube
 from .gaussian import Gaussian
-from .ledger import Ledger, Part
+from .ledger import Ledger
+from .trials import Part
 
-RATE = 0.1
-MARGIN = 0.2
-FLOOR = 0.0
-STALL = 10
-SETTLED = 0.1
-SMALL = 1e-2
+RATE, FASTEST = 0.1, 0.7  # the shares' smoothing: for each effective parent, and at most
+MARGIN = 0.2  # symbols in a row that are drawn blindly, so that no value is lost
+PATIENCE = 10  # generations with no new best; more when the population is small for its columns
+SETTLED_INT, SETTLED_REAL = 0.1, 0.01  # sds: in whole steps, and in ranges
 
 
-def breed(ledger: Ledger, start: np.ndarray, n: int) -> Part[Measured]:
+def breed(ledger: Ledger, start: Array, n: int) -> Part[Measured]:
+    """The best row of one run with n rows a generation."""
     layout, whole, rng = ledger.layout, ledger.model.whole, ledger.rng
     cube = Cube(whole, np.setdiff1d(layout.free, layout.syms))
     gaussian = Gaussian(cube.points(start[None])[0], SPREAD, n) if cube.d else None
-    shares = whole.shares
-    weights = np.maximum(math.log((n + 1) / 2) - np.log(np.arange(1, n + 1)), 0)
-    weights /= weights.sum()
-    rate = min(0.7, RATE / weights.dot(weights) / math.sqrt(max(1, len(layout.syms))))
-    even = np.repeat(1 / layout.sizes, layout.sizes)
+    settled = np.where(layout.whole[cube.columns], SETTLED_INT / cube.width, SETTLED_REAL)
+    shares = Shares(whole, n)
     best, best_row, idle = math.inf, start, 0
-    while idle < STALL + STALL * 3 * ledger.cube.d / n:
+    while idle < PATIENCE * (1 + 3 * ledger.cube.d / n):
         points = cube.clip(gaussian.sample(rng)) if gaussian else np.empty((n, 0))
-        rows = cube.rows(points)
-        margin = MARGIN / max(1, len(layout.syms))
-        model = cube.summary(gaussian.mean, gaussian.sd()) if gaussian else whole
-        ledger.shown = Packed(layout, model.mu, model.sd, shares + margin * (even - shares), None, 0)
-        draw_symbols(ledger.shown, rows, rng)
-        costs = yield from ledger.measure(layout.repair(rows))
+        ledger.shown = shares.beside(cube.summary(gaussian.mean, gaussian.sd()) if gaussian else whole)
+        draw_symbols(ledger.shown, rows := cube.rows(points), rng)
+        costs = yield from ledger.measure(rows)
         order = costs.argsort(kind="stable")
-        symbols = rows[order][:, layout.syms].astype(np.intp) + layout.first
-        counts = np.bincount(symbols.ravel(), weights.repeat(len(layout.syms)), layout.symbols)
-        shares = shares + rate * (counts - shares)
+        shares.update(rows[order])
         idle += 1
         if costs[order[0]] < best:
             best, best_row, idle = costs.item(order[0]), rows[order[0]], 0
         if gaussian:
             gaussian.update(points[order])
-            sd = gaussian.sd()
-            if (sd < np.where(layout.whole[cube.columns], SETTLED / cube.width, SMALL)).all():
+            if (gaussian.sd() < settled).all():
                 break
     return best_row, best
+
+
+class Shares:
+    """CEM on the symbols alone, with the Gaussian's weights by rank."""
+
+    def __init__(self, model: Packed, n: int) -> None:
+        self.layout, self.shares = model.layout, model.shares
+        weights = np.maximum(math.log((n + 1) / 2) - np.log(np.arange(1, n + 1)), 0)
+        self.weights = weights / weights.sum()
+        columns = max(1, len(self.layout.syms))
+        self.rate = min(FASTEST, RATE / self.weights.dot(self.weights) / math.sqrt(columns))
+        self.margin = MARGIN / columns
+
+    def beside(self, numbers: Packed) -> Packed:
+        shares = self.shares + self.margin * (self.layout.even - self.shares)
+        return Packed(self.layout, numbers.mu, numbers.sd, shares, None, 0)
+
+    def update(self, ranked: Array) -> None:
+        self.shares = self.shares + self.rate * (fit_shares(self.layout, ranked, self.weights) - self.shares)

@@ -1,29 +1,48 @@
 """Guided steps: mutate the best rows, and evaluate the mutants that a Gaussian process likes best."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ...draws import Array
 from ...verbs import fit, samples
 from ...weights import top
-from .ledger import Ledger, Part
+from .ledger import Ledger
 from .moves import mutate
-from .novelty import Novelty
-from .process import Process
+from .novelty import log_novelty, silences
+from .process import Gaps, Process, log_improvement
+from .trials import Part
 
-FIRST = 5  # random rows before the first fit
-MEMORY = 100  # rows that the process is fitted to
-PARENTS, MUTANTS, ROUNDS = 3, 120, 2
-NOVELTY = 4.0
-MOST_CHOSEN = 32
+FIRST = 3  # random rows before the first fit
+MEMORY = 80  # rows that the process is fitted to, so that a step's time has a limit
+PARENTS, MUTANTS = 3, 240
+NOVELTY = 6  # the power of a row's chance of not being on a known plateau, in its merit
+MOST_CHOSEN = 32  # rows of a batch that are picked one by one
+# Evaluations since a new best row last changed an integer or a symbol. Half as many if there are reals,
+# which a refinement is waiting to finish.
+PATIENCE = 50
 
 
 class Guide:
     def __init__(self, ledger: Ledger) -> None:
-        self.ledger, self.process = ledger, Process(ledger.cube)
-        self.rows, self.costs = np.empty((0, ledger.layout.d)), np.empty(0)
-        self.read = 0
+        self.ledger, layout, columns = ledger, ledger.layout, ledger.cube.columns
+        ordered = ~np.isin(columns, layout.syms)
+        self.process = Process(ordered)
+        # The ends of an INT's range lie 1 apart, like a REAL's. So do a SYM's neighbouring values.
+        steps = (layout.hi - layout.lo)[columns]
+        self.scale = np.where(layout.whole[columns], (steps + 1) / np.where(ordered, steps, 1), 1)
+        self.cap = np.where(ordered, 1e6, 1).astype(np.float32)[:, None, None]
+        self.rows, self.costs = np.empty((0, layout.d)), np.empty(0)
+        self.heard = 0  # how much of `model.known` has been read
+
+    def run(self) -> Part[None]:
+        ledger, idle = self.ledger, 0
+        while idle < PATIENCE / (2 if ledger.reals.size else 1) and not ledger.exhausted:
+            self.catch_up()
+            before = ledger.best_row
+            self.learn(*(yield from ledger.evaluate(self.propose())))
+            idle = 0 if (before != ledger.best_row)[ledger.wholes].any() else idle + ledger.batch
 
     def learn(self, rows: Array, costs: Array) -> None:
         """Keep the best half of the memory, and the latest of the rest."""
@@ -34,60 +53,64 @@ class Guide:
             self.rows, self.costs = self.rows[kept], self.costs[kept]
 
     def catch_up(self) -> None:
+        """Learn what was told unasked, and any new best row from the other parts."""
         ledger, known = self.ledger, self.ledger.model.known
-        for first in range(self.read, len(known), MEMORY):
+        for first in range(self.heard, len(known), MEMORY):
             self.learn(*map(np.array, zip(*known[first : first + MEMORY], strict=True)))
-        self.read = len(known)
+        self.heard = len(known)
         if ledger.best < self.costs.min(initial=math.inf):
             self.learn(ledger.best_row[None], np.array([ledger.best]))
 
     def propose(self) -> Array:
-        ledger, rng = self.ledger, self.ledger.rng
-        n = ledger.batch
-        if len(self.costs) < FIRST or self.costs.min() == self.costs.max():
-            return ledger.unseen(
-                samples(ledger.model if len(self.costs) < FIRST else ledger.model.whole, n + 4, rng)
-            )[:n]
+        ledger, rng, n = self.ledger, self.ledger.rng, self.ledger.batch
+        if len(self.costs) < FIRST:
+            return ledger.unseen(samples(ledger.model, n + FIRST, rng))[:n]
+        if self.costs.min() == self.costs.max():
+            return ledger.unseen(ledger.anywhere(n))[:n]
         ledger.shown = fit(ledger.model, self.rows, top(PARENTS)(self.costs))
-        self.process.fit(self.rows, scores(self.costs))
-        return self.choose(*self.candidates())
+        parents = self.costs.argsort(kind="stable")[:PARENTS]
+        rows = ledger.unseen(mutate(ledger.cube, self.rows[np.resize(parents, MUTANTS + 2 * n)], rng))
+        return rows if len(rows) <= n else rows[self.choose(rows, n)]
 
-    def candidates(self) -> tuple[Array, Array, Array]:
-        """Mutants of the best rows, then mutants of the most promising of those."""
-        ledger, rng = self.ledger, self.ledger.rng
-        novelty = Novelty(self.rows, self.costs)
-        parents = self.rows[self.costs.argsort(kind="stable")[:PARENTS]]
-        rows, promise, bonus = self.rows[:0], np.empty(0), np.empty(0)
-        for _ in range(ROUNDS):
-            mutants = mutate(ledger.cube, rng.choice(parents, MUTANTS + 2 * ledger.batch), rng)
-            new = ledger.unseen(np.concatenate([rows, mutants]))[len(rows) :]
-            rows = np.concatenate([rows, new])
-            promise = np.append(promise, self.process.promise(new))
-            bonus = np.append(bonus, NOVELTY * np.log(novelty.chance(new)))
-            parents = rows[np.argsort(-promise - bonus)[:10]] if len(rows) else parents
-        return rows, promise, bonus
+    def choose(self, rows: Array, n: int) -> Any:
+        """The n rows with the most merit: expected improvement, less the risk of a tie.
 
-    def choose(self, rows: Array, promise: Array, bonus: Array) -> Array:
-        """A batch of the candidates. The first few are picked in turn, each knowing of those before."""
-        n = min(self.ledger.batch, len(rows))
+        Each pick counts as measured at its predicted score, which takes the doubt from its neighbours.
+        """
+        process, y = self.process, scores(self.costs)
+        seen, cells = self.cells(self.rows), self.cells(rows)
+        own, gaps = self.gaps(seen, seen), self.gaps(seen, cells)
+        for _ in range(min(n, 4)):  # a batch brings more news, so its settings take more steps
+            process.fit(own, y)
+        silence = silences(own, self.costs)
+        bonus = np.zeros(len(rows)) if silence is None else NOVELTY * log_novelty(silence, gaps)
+        cross = process.covariance(gaps)
+        (mean, variance), low = process.predict(cross), y.min()
         picked: list[int] = []
+        explained = np.empty((0, len(rows)))  # by each pick: the rows of a growing Cholesky factor
         for _ in range(min(n - 1, MOST_CHOSEN)):
-            picked.append(int((promise + bonus).argmax()))
-            self.process.believe(rows[picked[-1]])
-            promise, bonus[picked[-1]] = self.process.promise(rows), -math.inf
-        return rows[picked + np.argsort(-promise - bonus, kind="stable")[: n - len(picked)].tolist()]
+            picked.append(i := int((log_improvement(low - mean, variance) + bonus).argmax()))
+            shared = process.covariance(self.gaps(cells[:, i, None], cells))[0]
+            shared -= process.inverse.dot(cross[:, i]).dot(cross) + explained[:, i].dot(explained)
+            explained = np.vstack([explained, shared / math.sqrt(max(variance[i], 0) + 1e-3)])
+            variance, low, bonus[i] = variance - explained[-1] ** 2, min(low, mean[i]), -math.inf
+        merit = log_improvement(low - mean, variance) + bonus
+        return picked + np.argsort(-merit, kind="stable")[: n - len(picked)].tolist()
 
-    def run(self, patience: int) -> Part[None]:
-        """Until `patience` evaluations have passed since a new best row changed an integer or a symbol."""
-        ledger, idle = self.ledger, 0
-        while idle < patience and not ledger.exhausted:
-            self.catch_up()
-            before = ledger.best_row
-            self.learn(*(yield from ledger.evaluate(self.propose())))
-            idle = 0 if (before != ledger.best_row)[ledger.wholes].any() else idle + ledger.batch
+    def cells(self, rows: Array) -> Gaps:
+        """An array of (column, row)."""
+        return np.array((self.ledger.cube.points(rows) * self.scale).T, np.float32, order="C")
+
+    def gaps(self, a: Gaps, b: Gaps) -> Gaps:
+        """Squared differences in each column. Any two symbols are 1 apart."""
+        gaps = a[:, :, None] - b[:, None]
+        gaps *= gaps
+        np.minimum(gaps, self.cap, out=gaps)
+        return gaps
 
 
-def scores(costs: Array) -> Array:
+def scores(costs: Array) -> Any:
     """Ranks with mean 0 and sd 1, so that neither the costs' scale nor a failure matters."""
-    ranks = np.unique(costs, return_inverse=True)[1]
-    return (ranks - ranks.mean()) / ranks.std()
+    ranks = np.unique(costs).searchsorted(costs) + 0.0
+    ranks -= ranks.sum() / len(ranks)
+    return ranks / math.sqrt(ranks.dot(ranks) / len(ranks))

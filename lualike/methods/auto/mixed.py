@@ -1,42 +1,47 @@
-"""The default for spaces with integers or symbols."""
+"""The default method for spaces with integers or symbols: three parts in turn, for ever.
+
+Guided steps spend thought to save evaluations. A refinement finishes the best row. Then a population
+breeds from a fresh start, larger each time, and its best row is refined as a rival.
+
+The constants of these parts were settled on problems that docs/benchmarks.md lists as tuned.
+"""
 
 import numpy as np
 
-from ...verbs import samples
-from ..protocol import MOST_CELLS, Given, Steps, round_up
+from ..protocol import Given, Steps, round_up
 from .breed import breed
 from .gaussian import population
 from .guide import Guide
 from .ledger import Ledger
 from .refine import refine
+from .trials import CHUNK_CELLS
 
-GUIDED_COLUMNS = 100
-PATIENCE = 50
-GROWTH = 1.5
-POP = 1.5
-AGAIN = 1
-NEAR = 0
-SHARE = 0.3
+GUIDED_COLUMNS = 100  # above this, the rows that a guide remembers are too few to learn from
+GROWTH, LARGEST = 1.5, 1000  # of the population
+CHEAP = 3  # times as many rows a generation for a vectorized f
+SHARE = 0.5  # evaluations for the leader's reals, for each one spent on rivals
 
 
 def mixed(model: Given, rng: np.random.Generator, batch: int) -> Steps:
     ledger = Ledger(model, rng, batch)
     d = ledger.cube.d
     guide = Guide(ledger) if not model.cheap and d <= GUIDED_COLUMNS else None
-    n = population(d) * (4.0 if model.cheap else POP)
-    start, leader = None, None
-    while not ledger.exhausted:
-        if guide and (start is None or AGAIN):
-            yield from guide.run(PATIENCE)
+    n = population(d) * GROWTH * (CHEAP if model.cheap else 1)
+    leader = None
+    while True:
+        if guide:
+            yield from guide.run()
+        start = ledger.anywhere(1)[0] if leader else ledger.best_row
         if leader is None or ledger.best < leader.cost:
             leader = yield from refine(ledger, ledger.best_row, ledger.best)
-        start = ledger.best_row if start is None or rng.random() < NEAR else samples(model.whole, 1, rng)[0]
         spent = ledger.spent
         row, cost = yield from breed(ledger, start, round_up(int(n), batch))
         if cost < leader.cost or (row != leader.row)[ledger.wholes].any():
             rival = yield from refine(ledger, row, cost)
             leader = rival if rival.cost < leader.cost else leader
         yield from leader.run(SHARE * (ledger.spent - spent))
-        yield from ledger.evaluate(np.empty((0, model.layout.d)), int(n))
-        n = min(n * GROWTH, 1000, max(8, 500_000 / model.layout.d))
-    return "exhausted"
+        # Some new rows each round, even if every part met only old ones, so a small space runs out.
+        rows, _ = yield from ledger.evaluate(np.empty((0, model.layout.d)), least=int(n))
+        if not len(rows):
+            return "exhausted"
+        n = min(n * GROWTH, LARGEST, max(population(d), CHUNK_CELLS / d))

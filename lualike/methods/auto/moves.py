@@ -1,4 +1,4 @@
-"""Ways to change a row of reals, integers and symbols."""
+"""How a row of reals, integers and symbols mutates."""
 
 import math
 
@@ -7,20 +7,21 @@ import numpy as np
 from ...draws import Array, normals
 from .cube import Cube
 
-SHORTEST, LONGEST = 0.02, 0.7  # the sd of a step, in ranges, is log-uniform between these
+SHORTEST, LONGEST = 0.03, 1.0  # the sd of a step, in ranges, is log-uniform between these
 
 
 def mutate(cube: Cube, rows: Array, rng: np.random.Generator) -> Array:
     """Change one cell in half of the rows, about two in a quarter, three in an eighth, and so on."""
     layout, n = cube.layout, len(rows)
+    odds = rng.random((n, cube.d))
     chosen = np.zeros(rows.shape, bool)
-    chosen[:, cube.columns] = rng.random((n, cube.d)) * cube.d < rng.geometric(0.5, (n, 1)) - 1
-    chosen[np.arange(n), rng.choice(cube.columns, n)] = True
+    chosen[:, cube.columns] = odds * cube.d < rng.geometric(0.5, (n, 1)) - 1
+    chosen[np.arange(n), cube.columns[rng.integers(cube.d, size=n)]] = True
     steps = np.zeros(rows.shape)
     sd = np.exp(rng.uniform(math.log(SHORTEST), math.log(LONGEST), (n, 1)))
     steps[:, cube.columns] = normals(rng, n, cube.d) * sd * cube.width
     moved = layout.outward(layout.inward(rows.copy()) + steps)
     moved = layout.repair(moved + np.sign(steps) * (layout.whole & (moved == rows)))  # at least a whole step
-    others = 1 + np.floor(rng.random((n, len(layout.syms))) * (layout.sizes - 1))
-    moved[:, layout.syms] = (rows[:, layout.syms] + others) % layout.sizes
+    others = rows[:, layout.syms] + 1 + np.floor(rng.random((n, len(layout.syms))) * (layout.sizes - 1))
+    moved[:, layout.syms] = others - layout.sizes * (others >= layout.sizes)
     return np.where(chosen, moved, rows)

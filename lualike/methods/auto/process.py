@@ -1,105 +1,77 @@
-"""A small Gaussian process over reals, integers and symbols, with one length scale a column.
+"""A small Gaussian process over reals, integers and symbols, which learns how much each column matters.
 
 Equation numbers are from Rasmussen and Williams, "Gaussian Processes for Machine Learning" (2006).
+It sees rows only through their gaps: an array of (column, fitted row, other row).
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ...draws import Array
-from .cube import Cube
 
-REACH = 0.7  # the prior squared distance between two rows that differ in every symbol
-ORDERED = 3.0  # an ordered column's whole range counts as this many changes of symbol
-NOISE = 0.05
-SIGNAL = 8.0
-LEVEL = 1.0  # the variance of the constant mean
-RATE, STEPS = 0.2, 2
-DOUBT = 1.6
+Gaps = NDArray[np.float32]
+
+# The prior, for scores with sd 1. A long reach and a strong signal make a model that is nearly a sum of one
+# term a column, which is all that a few dozen rows can support.
+REACH = 0.5  # the squared distance between two rows that differ in every symbol
+ORDERED = 3.0  # a number's whole range counts as this many changes of symbol
+NOISE, SIGNAL, LEVEL = 0.05, 8.0, 1.0  # variances: of one score, of the landscape, and of its mean
+DOUBT = 0.9  # the sd of the log of each weight, the noise and the signal
+RATE = 0.2  # how far one step moves those logs
 
 
-def matern(squares: Array) -> tuple[Array, Array]:
-    """The Matérn 3/2 correlation (4.17) at some squared distances, and its slope in them."""
-    r = np.sqrt(3 * squares)
-    decay = np.exp(-r)
-    return (1 + r) * decay, -1.5 * decay
+def weigh(weights: Array, gaps: Gaps) -> Any:
+    """The weighted sum over columns."""
+    return weights.astype(np.float32).dot(gaps.reshape(len(gaps), -1)).reshape(gaps.shape[1:])
 
 
 class Process:
-    """`logs` holds the logarithms of each column's weight, the noise and the signal. Each fit refines them."""
+    """`logs` holds the log of each column's weight, then of the noise and the signal."""
 
-    def __init__(self, cube: Cube) -> None:
-        self.cube, layout = cube, cube.layout
-        self.ordered = ~np.isin(cube.columns, layout.syms)
-        self.scale = np.where(layout.whole[cube.columns], 1 + 1 / (layout.hi - layout.lo)[cube.columns], 1)
-        self.prior = np.log([*(REACH / cube.d * np.where(self.ordered, ORDERED, 1)), NOISE, SIGNAL])
+    def __init__(self, ordered: NDArray[np.bool]) -> None:
+        self.prior = np.log([*(REACH / len(ordered) * np.where(ordered, ORDERED, 1)), NOISE, SIGNAL])
         self.logs = self.prior.copy()
-        self.power, self.steps = np.zeros(cube.d + 2), 0
+        self.power, self.steps = np.zeros(len(self.logs)), 0
 
-    def features(self, rows: Array) -> Array:
-        """Ordered cells as they are, then a 0 or 1 for each symbol in the fitted rows."""
-        numbers = (self.cube.points(rows) * self.scale)[:, self.ordered]
-        return np.hstack(
-            [numbers, 0.5**0.5 * (rows[:, self.cube.columns[self.symbols[0]]] == self.symbols[1])]
-        )
+    def correlation(self, gaps: Gaps) -> tuple[Array, Array]:
+        """Matérn 3/2 (4.17), and its slope in the squared distance."""
+        r = np.sqrt(weigh(3 * self.weights, gaps), dtype=float)
+        decay = np.exp(-r)
+        return (1 + r) * decay, decay
 
-    def squares(self, a: Array, b: Array) -> Array:
-        """Weighted squared distances. Two different symbols are 1 apart."""
-        weights, k = np.exp(self.logs[:-2]), self.ordered.sum()
-        weighted = weights[self.owners]
-        own = (a[:, :k] ** 2).dot(weighted[:k])[:, None] + (b[:, :k] ** 2).dot(weighted[:k])
-        return np.maximum(own + weights[~self.ordered].sum() - 2 * (a * weighted).dot(b.T), 0)
+    def fit(self, gaps: Gaps, y: Array) -> None:
+        """Condition on the scores, then take one step toward settings that the next fit will use."""
+        settings = np.exp(self.logs)
+        self.weights, noise, self.signal = settings[:-2], settings[-2], settings[-1]
+        near, decay = self.correlation(gaps)
+        covariance = self.signal * near + LEVEL
+        covariance.flat[:: len(y) + 1] += noise + 1e-5 * self.signal  # the gaps have only seven digits
+        self.inverse = np.linalg.inv(covariance)
+        self.alpha = self.inverse.dot(y)
+        w = self.alpha[:, None] * self.alpha - self.inverse  # (5.9)
+        columns = -1.5 * self.signal * gaps.reshape(len(gaps), -1).dot((w * decay).astype(np.float32).ravel())
+        self.climb(settings * np.append(columns, [w.trace(), np.vdot(w, near)]) / 2)
 
-    def fit(self, rows: Array, y: Array) -> None:
-        syms = np.flatnonzero(~self.ordered)
-        codes = np.unique(rows[:, self.cube.columns[syms]].astype(np.intp) * self.cube.d + syms)
-        self.symbols = codes % self.cube.d, codes // self.cube.d
-        self.owners = np.concatenate([np.flatnonzero(self.ordered), self.symbols[0]])
-        self.x, self.y = self.features(rows), y
-        for _ in range(STEPS):
-            self.climb(*self.solve())
-        self.solve()
-
-    def solve(self) -> tuple[Array, Array]:
-        noise, self.signal = np.exp(self.logs[-2:])
-        near, slope = matern(self.squares(self.x, self.x))
-        self.inverse = np.linalg.inv(self.signal * near + LEVEL + (noise + 1e-6) * np.eye(len(near)))
-        self.alpha = self.inverse.dot(self.y)
-        return near, slope
-
-    def climb(self, near: Array, slope: Array) -> None:
-        """One RMSprop step up the marginal likelihood (5.9) times a log-normal prior."""
-        x, w = self.x, np.outer(self.alpha, self.alpha) - self.inverse
-        pull = w * slope * self.signal
-        columns = np.bincount(self.owners, pull.sum(axis=1).dot(x * x) - (x * pull.dot(x)).sum(axis=0))
-        gradient = np.exp(self.logs) * np.append(columns, [w.trace() / 2, np.vdot(w, near) / 2])
+    def climb(self, gradient: Array) -> None:
+        """One RMSprop step up the marginal likelihood times a log-normal prior."""
         gradient -= (self.logs - self.prior) / DOUBT**2
         self.steps += 1
         self.power += (gradient**2 - self.power) / min(self.steps, 10)
         self.logs += RATE * gradient / np.sqrt(self.power + 1e-8)
 
-    def covariance(self, a: Array, b: Array) -> Array:
-        return self.signal * matern(self.squares(a, b))[0] + LEVEL
+    def covariance(self, gaps: Gaps) -> Any:
+        return self.signal * self.correlation(gaps)[0] + LEVEL
 
-    def predict(self, x: Array) -> tuple[Array, Array]:
-        cross = self.covariance(x, self.x)
-        variance = self.signal + LEVEL - np.vecdot(cross.dot(self.inverse), cross)  # (2.26)
-        return cross.dot(self.alpha), variance  # (2.25)
-
-    def promise(self, rows: Array) -> Array:
-        """The log of each row's expected improvement."""
-        mean, variance = self.predict(self.features(rows))
-        return log_improvement(self.y.min() - mean, variance)
-
-    def believe(self, row: Array) -> None:
-        """Take a row as measured at its predicted value, which makes its neighbours less promising."""
-        x = self.features(row[None])
-        self.y = np.append(self.y, self.predict(x)[0])
-        self.x = np.concatenate([self.x, x])
-        self.solve()
+    def predict(self, cross: Array) -> tuple[Array, Array]:
+        """The mean (2.25) and variance (2.26) of some rows, from their covariance with the fitted ones."""
+        explained = np.einsum("ij,ij->j", self.inverse.dot(cross), cross)
+        return self.alpha.dot(cross), self.signal + LEVEL - explained
 
 
-def log_improvement(gain: Array, variance: Array) -> Array:
-    """The log of E[max(0, v)] for a normal v with mean `gain`. NumPy has no erf, so it is an approximation."""
+def log_improvement(gain: Array, variance: Array) -> Any:
+    """The log of E[max(0, v)] for a normal v with mean `gain`, to within 0.2: NumPy has no erf."""
     sd = np.sqrt(np.maximum(variance, 1e-12))
     z = np.abs(gain) / sd
     tail = -z * z / 2 - np.log(2.5066 * (1 + 1.25 * z + z * z))

@@ -1,20 +1,24 @@
-"""Finishing a row: its integers and symbols one at a time, then its reals together."""
+"""Finishing a row: its integers and symbols one at a time, then its reals together, until neither gains."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from ...data import DATA
 from ...draws import Array
 from ...packed import pack
-from ..protocol import Given, Measured, round_up
-from .continuous import continuous
-from .ledger import Ledger, Part
+from ..protocol import Given, Measured, Steps, round_up
+from .continuous import CHEAP_BATCH, continuous
+from .ledger import Ledger
+from .trials import Part
 
 MOST_SYMBOLS = 16  # tried for one column in one pass
-WAIT = 8
-HOPELESS = 0.1
-GAIN = 1e-9
+WAIT = 10  # gradients' worth of batches that a polish may go without a gain
+# A gain counts if it is this share of what the polish has gained in all, and of its gap to the best row.
+GAIN, HOPELESS = 1e-9, 0.1
+
+Change = tuple[int, float]  # a column and its new cell
 
 
 def refine(ledger: Ledger, row: Array, cost: float) -> Part["Polish"]:
@@ -27,9 +31,31 @@ def refine(ledger: Ledger, row: Array, cost: float) -> Part["Polish"]:
             return polish
 
 
-def changes(ledger: Ledger, row: Array) -> list[tuple[int, float]]:
-    layout, found = ledger.layout, []
-    syms = set(layout.syms.tolist())
+def scan(ledger: Ledger, row: Array, cost: float) -> Part[Measured]:
+    """Try each neighbour, and keep every change that helps, until none does."""
+    layout, size = ledger.layout, round_up(CHEAP_BATCH if ledger.model.cheap else 1, ledger.batch)
+    before = None
+    while cost != before:
+        todo, before = changes(ledger, row), cost
+        while todo:
+            now, todo = todo[:size], todo[size:]
+            rows = np.tile(row, (len(now), 1))
+            for i, (j, cell) in enumerate(now):
+                rows[i, j] = cell
+            costs = yield from ledger.measure(rows)
+            if better := [i for i in costs.argsort(kind="stable").tolist() if costs[i] < cost]:
+                j, cell = now[better[0]]
+                todo = [now[i] for i in better[1:]] + todo  # to try again, on top of the best change
+                if j not in layout.syms:  # an integer that gained goes on, with a stride twice as long
+                    further = min(max(cell + 2 * (cell - row[j]), layout.lo[j]), layout.hi[j])
+                    todo = [(j, further), *(change for change in todo if change[0] != j)]
+                row, cost = rows[better[0]], costs.item(better[0])
+    return row, cost
+
+
+def changes(ledger: Ledger, row: Array) -> list[Change]:
+    """Each symbol's other values, and each integer's two neighbours, with the columns shuffled."""
+    layout, syms, found = ledger.layout, set(ledger.layout.syms.tolist()), []
     for j in ledger.rng.permutation(ledger.wholes).tolist():
         if j in syms:
             size = int(layout.hi[j]) + 1
@@ -40,57 +66,31 @@ def changes(ledger: Ledger, row: Array) -> list[tuple[int, float]]:
     return found
 
 
-def scan(ledger: Ledger, row: Array, cost: float) -> Part[Measured]:
-    """Try each neighbour, and keep every change that helps, until none does."""
-    layout, size = ledger.layout, round_up(64 if ledger.model.cheap else 1, ledger.batch)
-    while True:
-        todo, before = changes(ledger, row), cost
-        while todo:
-            now, todo = todo[:size], todo[size:]
-            rows = np.tile(row, (len(now), 1))
-            for i, (j, cell) in enumerate(now):
-                rows[i, j] = cell
-            costs = yield from ledger.measure(rows)
-            better = [i for i in costs.argsort(kind="stable").tolist() if costs[i] < cost]
-            if better:
-                (j, cell), i = now[better[0]], better[0]
-                todo = [now[k] for k in better[1:]] + todo
-                if j not in layout.syms:
-                    further = min(max(cell + 2 * (cell - row[j]), layout.lo[j]), layout.hi[j])
-                    todo = [(j, further)] + [change for change in todo if change[0] != j]
-                row, cost = rows[i], costs.item(i)
-        if cost == before:
-            return row, cost
-
-
 class Polish:
-    """The continuous method on the reals of one row. It can be paused and taken up again."""
+    """The continuous method on the reals of one row. It can be paused, and taken up again."""
 
     def __init__(self, ledger: Ledger, row: Array, cost: float) -> None:
-        self.ledger, self.row, self.cost = ledger, row, cost
-        self.first = cost
-        self.steps = None
+        self.ledger, self.row, self.cost, self.first = ledger, row, cost, cost
+        self.costs: Array | None = None  # of the last rows that the method asked for
+
+    @cached_property
+    def steps(self) -> Steps:
+        ledger = self.ledger
+        space = pack(DATA([ledger.layout.columns[j] for j in ledger.reals]))
+        start = self.row[ledger.reals], self.cost
+        return continuous(Given(space, start, [start], ledger.model.cheap), ledger.rng, ledger.batch)
 
     def run(self, patience: float) -> Part[None]:
-        ledger, reals = self.ledger, self.ledger.reals
-        if not reals.size or self.cost == math.inf:
-            return
-        if self.steps is None:
-            start = self.row[reals], self.cost
-            space = pack(DATA([ledger.layout.columns[j] for j in reals]))
-            self.steps = continuous(
-                Given(space, start, [start], ledger.model.cheap), ledger.rng, ledger.batch
-            )
-            self.cells, _ = next(self.steps)
-        idle, mark = 0, self.cost
-        while idle < patience:
-            rows = np.tile(self.row, (len(self.cells), 1))
-            rows[:, reals] = self.cells
-            costs = yield from ledger.measure(rows)
+        """Until `patience` evaluations have passed without a gain."""
+        ledger, idle, mark = self.ledger, 0, self.cost
+        while idle < patience and ledger.reals.size and self.cost < math.inf:
+            cells, _ = next(self.steps) if self.costs is None else self.steps.send(self.costs)
+            rows = np.tile(self.row, (len(cells), 1))
+            rows[:, ledger.reals] = cells
+            self.costs = costs = yield from ledger.measure(rows)
             idle += len(rows)
             if costs.min() < self.cost:
                 self.row, self.cost = rows[costs.argmin()], costs.min().item()
-                behind = HOPELESS * (self.cost - ledger.best)
-                if mark - self.cost > max(GAIN * (self.first - self.cost), behind):
+                enough = max(GAIN * (self.first - self.cost), HOPELESS * (self.cost - ledger.best))
+                if mark - self.cost > enough:
                     idle, mark = 0, self.cost
-            self.cells, _ = self.steps.send(costs)

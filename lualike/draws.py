@@ -1,7 +1,7 @@
 """Normal numbers for the array verbs, about three times as fast as `Generator.standard_normal`.
 
 This is the port's Box-Muller in single precision, where NumPy has vector instructions for log, sin and
-cos. A draw is therefore a 24-bit number, and never beyond 5.77 standard deviations.
+cos. A draw is therefore a 24-bit number, and never beyond 6.67 standard deviations.
 """
 
 import math
@@ -10,15 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-BLOCK = 32768  # draws made at once: enough to hide NumPy's cost per call, and still in the cache
+BLOCK = 65536  # draws made at once: enough to hide NumPy's cost per call, and still in the cache
 
 
 def box_muller(rng: np.random.Generator, size: int) -> Array:
     draws = np.empty(size)
     for start in range(0, size, BLOCK):
         block = draws[start : start + BLOCK]
-        both = rng.random((2, (len(block) + 1) // 2), dtype=np.float32)
-        radius, angle = np.sqrt(-2 * np.log(1 - both[0])), both[1] * (2 * math.pi)
+        words = rng.integers(2**64, size=(len(block) + 1) // 2, dtype=np.uint64)
+        both = words.view(np.uint32).astype(np.float32).reshape(2, -1)  # twice as fast as rng.random
+        both += 1
+        both *= 2.0**-32  # two uniform numbers, in (0, 1]
+        radius, angle = np.sqrt(-2 * np.log(both[0])), both[1] * (2 * math.pi)
         np.cos(angle, out=both[0])
         np.sin(angle, out=both[1])
         both *= radius
@@ -37,6 +40,6 @@ def normals(rng: np.random.Generator, n: int, d: int) -> Array:
     size = n * d
     if not isinstance(rng, Stream) or size > BLOCK // 2:
         return box_muller(rng, size).reshape(n, d)
-    ahead = rng.ahead if len(rng.ahead) >= size else box_muller(rng, BLOCK)
+    ahead = rng.ahead if len(rng.ahead) >= size else box_muller(rng, min(64 * size, BLOCK))
     rng.ahead = ahead[size:]
     return ahead[:size].reshape(n, d)

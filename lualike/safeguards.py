@@ -43,10 +43,10 @@ def smooth(new: DATA, old: DATA, alpha: float) -> DATA:
     a, b = pack(new), pack(old)
     if a.layout is not b.layout:
         a, b = aligned(a, b)
-    rest = 1 - alpha
-    shares = alpha * a.shares + rest * b.shares if a.layout.symbols else a.shares
+    share, rest = np.array(alpha), np.array(1 - alpha)  # NumPy would convert a float each time it met one
+    shares = share * a.shares + rest * b.shares if a.layout.symbols else a.shares
     fresh = a.fresh if a.fresh is None or alpha == 1 else None if b.fresh is None else a.fresh & b.fresh
-    return Packed(a.layout, alpha * a.mu + rest * b.mu, alpha * a.sd + rest * b.sd, shares, fresh, a.n)
+    return Packed(a.layout, share * a.mu + rest * b.mu, share * a.sd + rest * b.sd, shares, fresh, a.n)
 
 
 def aligned(new: Packed, old: Packed) -> tuple[Packed, Packed]:

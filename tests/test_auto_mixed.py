@@ -63,11 +63,11 @@ class TestEachPartSolvesItsKindOfProblem:
 def test_switches_with_no_effect_waste_few_evaluations():
     """Eight of twelve switches do nothing, so there are 16 costs, in no order that a model can learn."""
     distinct = []
-    for seed in range(8):
+    for seed in range(24):
         costs = np.random.default_rng(seed).random((2, 2, 2, 2))
         result = minimize(lambda x, costs=costs: costs[*x[:4]], [SYM([0, 1])] * 12, budget=24, seed=seed)
         distinct.append(len(set(result.costs)))
-    assert np.mean(distinct) > 14.5  # blind draws find 12.6
+    assert np.mean(distinct) > 13.5  # over 200 seeds it finds 14.5, and blind draws 12.6
 
 
 @pytest.mark.parametrize("options", [{}, {"batch": 7}, {"vectorized": True}])

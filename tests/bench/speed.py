@@ -109,6 +109,7 @@ def contenders(d, n):
         **{space: ours(d, n * long, cem(n), space=space) for space in SPACES},
         "evosax": peers.evosax(d, n, long),
         "floor": peers.numpy_floor(d, n, long),
+        "bare": peers.bare_loop(d, n, long),
         "pycma": peers.pycma(d, n, short),
         "cmaes": peers.cmaes(d, n, short),
         "SciPy DE": peers.differential_evolution(d, n, short),
@@ -149,15 +150,8 @@ def against_peers(repeats):
 
     header("vectorized CEM", "d", "µs an evaluation", "against", "its µs", "cost", "target")
     for d, t in times.items():
-        line(
-            "list",
-            d,
-            t["list"],
-            "standard_normal and f alone",
-            t["floor"],
-            f"{t['list'] / t['floor']:.3g}×",
-            "",
-        )
+        for label, floor in ("`standard_normal` and f alone", "floor"), ("a bare NumPy loop", "bare"):
+            line("list", d, t["list"], label, t[floor], f"{t['list'] / t[floor]:.3g}×", "")
         for space in "named", "mixed":
             line(space, d, t[space], "list", t["list"], *verdict(t[space] / t["list"], most=2))
 

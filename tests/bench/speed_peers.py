@@ -152,6 +152,28 @@ def lua(d, n):
     return lambda: work(d, n)
 
 
+def bare_loop(d, n, generations):
+    """CEM's arithmetic on lualike's draws, for one kind of space, with no checks, record or stopping rule."""
+    from lualike.draws import Stream, normals
+
+    def run():
+        rng, mu, sd = Stream(np.random.SFC64(1)), np.zeros(d), np.full(d, 3.0)
+        weights = np.full(n // 10, 1 / (n // 10))
+        for _ in range(generations):
+            rows = normals(rng, n, d)
+            rows *= sd
+            rows += mu
+            rows.clip(-5, 5, out=rows)
+            elites = rows.take(sphere(rows).argsort()[: n // 10], 0)
+            mean = weights.dot(elites)
+            elites -= mean
+            mu = 0.7 * mean + 0.3 * mu
+            sd = np.maximum(0.7 * np.sqrt(weights.dot(elites * elites)) + 0.3 * sd, 1e-9)
+        return n * generations
+
+    return run
+
+
 def numpy_floor(d, n, generations):
     """No search at all: only NumPy's own normals, and f."""
 

@@ -2,14 +2,19 @@
 
 python tests/bench/mixed.py tuning    scikit-learn tasks, against Optuna's TPE
 python tests/bench/mixed.py long      long runs, against cmaes' CatCMAwM
+python tests/bench/mixed.py ablate    the same long runs, leaving out each part in turn
 python tests/bench/mixed.py time      CPU time per evaluation, against TPE and as a run grows
 """
 
 import argparse
+import contextlib
 
 import numpy as np
+from bbob import nothing, without
 from mixed_peers import TPES, auto, best_so_far, cached, catcmawm, own_time
 from mixed_problems import LONG, long_problem, neighbours, svm, tree
+
+from lualike.methods.auto.refine import Polish
 
 TASKS = [tree, svm, neighbours]  # only the first was used to tune "auto"
 SEEDS = range(20)  # tuning used seeds from 1000 up
@@ -68,6 +73,28 @@ def long():
             print(f"{name:20}", *(summary(hits[i], 3 * n) for hits in both))
 
 
+def unchanged(ledger, row, cost):
+    yield from ()
+    return row, cost
+
+
+def barren(ledger, start, n):
+    """One random row in place of a run of generations."""
+    return start, (yield from ledger.measure(start[None])).item()
+
+
+def ablate():
+    for name, patch in {
+        "all parts": contextlib.nullcontext(),
+        "no guide": without("mixed", "GUIDED_COLUMNS", 0),
+        "no scan": without("refine", "scan", unchanged),
+        "no polish": without("refine", "Polish", type("Idle", (Polish,), {"run": nothing})),
+        "no breeding": without("mixed", "breed", barren),
+    }.items():
+        with patch:
+            print(f"{name:20}", summary(long_runs(auto, SIZES[0]), 3 * SIZES[0]), flush=True)
+
+
 def time():
     f, space = long_problem("rastrigin", 3, 0)
     for name, solve in ({"auto": auto} | TPES).items():
@@ -77,7 +104,7 @@ def time():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tuning, long, time)}
+    parts = {part.__name__: part for part in (tuning, long, ablate, time)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part]()

@@ -13,6 +13,7 @@ import csv
 from pathlib import Path
 
 import numpy as np
+from bbob import without
 from mixed_peers import TPES, auto, best_so_far, cached, own_time
 
 from lualike import INT, SYM
@@ -25,6 +26,10 @@ GROUPS = {"well filled": FILLED, "sparse": SPARSE, "held out": HELD_OUT, "all": 
 SEEDS = range(20)  # tuning used seeds from 1000 up
 BUDGET = 100
 MARKS = [25, 50, 100]
+ABLATIONS = {
+    "no guide": without("mixed", "GUIDED_COLUMNS", 0),
+    "ties ignored": without("guide", "silences", lambda *args: None),
+}
 
 
 class Table:
@@ -61,11 +66,15 @@ def report(ranks):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    tables = [Table(folder / f"{name}.csv") for name in TABLES]
+    parser.add_argument("--ablate", action="store_true", help="leave out each part in turn")
+    options = parser.parse_args()
+    tables = [Table(options.folder / f"{name}.csv") for name in TABLES]
     ranks = {"auto": np.array([table.ranks(auto) for table in tables])}
     for name, solve in TPES.items():
         ranks[name] = cached(f"tables-{name}", lambda solve=solve: [table.ranks(solve) for table in tables])
+    for name, patch in ABLATIONS.items() if options.ablate else ():
+        with patch:
+            ranks[name] = np.array([table.ranks(auto) for table in tables])
     report(ranks)
     for name, solve in ({"auto": auto} | TPES).items():
         solve(tables[0], tables[0].space, 20, 0)  # imports are not timed

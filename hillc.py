@@ -114,7 +114,7 @@ class Show(argparse.Action):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for flag, what in ("--rsearch", "the best of 1000 samples"), ("--climb", "mean and sd after ten climbs"):
+    for flag, what in ("--rsearch", "the best of 1000 samples"), ("--climb", "mean and sd of ten climbs"):
         help = f"print {what}, as Lua does (default seed: {SEED})"
         parser.add_argument(flag, action=Show, nargs="?", type=int, const=SEED, metavar="seed", help=help)
     if not hasattr(parser.parse_args(), "shown"):

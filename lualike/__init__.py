@@ -18,6 +18,7 @@ from .tsallis import q_exp, q_weights
 from .verbs import adds, fit, samples
 from .weights import top, zscore
 
+__version__ = "0.1.0"
 __all__ = [
     "BOX", "CEM", "DATA", "INT", "NUM", "RAS", "REAL", "SYM", "TRI", "Restart", "Result", "Search",
     "add", "adds", "clone", "fit", "floor_sd", "maximize", "minimize", "q_exp", "q_weights", "randomseed",

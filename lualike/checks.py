@@ -10,7 +10,7 @@ from typing import Any
 def number(
     name: str, value: Any, wanted: str = "a finite number", ok: Callable[[float], bool] = math.isfinite
 ) -> float:
-    if not isinstance(value, Real):
+    if not isinstance(value, (float, int, Real)):  # in this order, because the last test is slow
         raise TypeError(f"{name} must be {wanted}, got {value!r}")
     if (isinstance(value, int) and abs(value) > sys.float_info.max) or not ok(float(value)):
         raise ValueError(f"{name} must be {wanted}, got {value!r}")

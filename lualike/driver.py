@@ -45,6 +45,7 @@ class Driver:
         self.steps: Steps | None = None
         self.model: Any = None
         self.ended: str | None = None
+        self.caught: str | None = None  # the latest error that counted as a failure
         self.asked = self.nfev = 0
         self.best, self.best_at = math.inf, -1  # its cost and position
         self.best_row: Array | None = None

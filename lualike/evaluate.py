@@ -75,6 +75,7 @@ class Evaluator:
         """The error, if it only counts as a failure. Any other is raised, with a note naming its point."""
         self.limits.exposed = False
         if isinstance(error, self.catch) and not isinstance(error, KeyboardInterrupt):
+            self.driver.caught = describe_error(error)
             return error
         raise self.located(error, rows)
 
@@ -103,6 +104,10 @@ class VectorEvaluator(Evaluator):
         except BaseException as error:
             values, caught = np.full(len(rows), math.nan), self.caught(error, rows)
         self.finish(indices, costs_of(values, self.space, rows), caught)
+
+
+def describe_error(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
 def noted(error: BaseException, note: str) -> BaseException:

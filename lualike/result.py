@@ -36,7 +36,7 @@ class Result:
     """A snapshot of a search. The long parts are worked out when they are first read."""
 
     def __init__(self, driver: Driver, reason: str | None = None) -> None:
-        self._space, self._best = driver.space, driver.best_row
+        self._space, self._best, self._caught = driver.space, driver.best_row, driver.caught
         self._record = Snapshot(driver.record, driver.pieces)
         self._model = frozen_copy(driver.model, driver.space)
         found = driver.best_row is not None
@@ -102,9 +102,10 @@ class Result:
             else repr(self.x)
         )
         x = x if len(x) <= 400 else f"{x[:300]} ... {x[-80:]}"
+        caught = f"\n  caught  {self._caught.splitlines()[0][:400]}" if self._caught else ""
         return (
             f"Result\n  x       {x}\n  fun     {self.fun:.10g}\n  nfev    {self.nfev} ({self.nfail} failed)\n"
-            f"  reason  {self.reason}\n  seed    {self.seed}"
+            f"  reason  {self.reason}\n  seed    {self.seed}{caught}"
         )
 
 

@@ -62,16 +62,39 @@ class Space:
 
     def rows(self, points: Any, what: str) -> Array:
         """The rows of some points (or of a table), each of which must lie in the space."""
-        layout = self.layout
-        if isinstance(points, Mapping):
-            points = points_in(points)
-        rows = numeric(points, layout.d) if self.plain else None
+        rows = self.at_once(points)
         if rows is None:
-            rows = np.array([self.row(point, what) for point in points], float).reshape(-1, layout.d)
+            points = points_in(points) if isinstance(points, Mapping) else points
+            rows = np.array([self.row(point, what) for point in points], float).reshape(-1, self.layout.d)
         if (wrong := self.strays(rows)).any():
             i, j = np.argwhere(wrong)[0].tolist()
             raise ValueError(self.outside(what, j, rows[i, j]))
         return rows
+
+    def at_once(self, points: Any) -> Array | None:
+        """The rows, if the points come in a form that `ask` gives. `row` reads or refuses all others."""
+        try:
+            array = np.array(points) if self.plain else np.array(self.columns(points)).T
+        except (LookupError, TypeError, ValueError):
+            return None
+        numbers = array.dtype.kind in "fiu" and array.shape[1:] == (self.layout.d,)
+        return array.astype(float, "C") if numbers else None
+
+    def columns(self, points: Any) -> list[Any]:
+        """Each column's cells, with positions for its symbols."""
+        keys = self.names or range(self.layout.d)
+        if type(points) is dict and self.names and len(points) == len(keys):
+            columns = [points[key] for key in keys]
+        elif {(type(point), len(point)) for point in points} == {(dict if self.names else list, len(keys))}:
+            columns = [[point[key] for point in points] for key in keys]
+        else:
+            return []
+        for j, positions in self.positions.items():
+            cells = columns[j].tolist() if isinstance(columns[j], np.ndarray) else columns[j]
+            if type(cells) is not list:
+                return []
+            columns[j] = list(map(positions.__getitem__, cells))
+        return columns
 
     def strays(self, rows: Array) -> NDArray[np.bool]:
         """Marks the cells that lie outside the space."""
@@ -112,15 +135,6 @@ def points_in(table: Mapping[Any, Any]) -> list[dict[Any, Any]]:
     ):
         raise ValueError(f"expected a list of points, or a dict of equally long arrays, got {table!r}")
     return [dict(zip(table, cells, strict=True)) for cells in zip(*columns, strict=True)]
-
-
-def numeric(points: Any, d: int) -> Array | None:
-    """The points as one array, if that is plainly what they are."""
-    try:
-        array = np.array(points)
-    except ValueError:
-        return None
-    return array.astype(float) if array.dtype.kind in "fiu" and array.shape[1:] == (d,) else None
 
 
 def as_array(values: list[Any]) -> NDArray[Any]:

@@ -30,7 +30,8 @@ def checked_model(space: Any) -> DATA:
 
 def checked_column(name: Any, col: Any) -> Any:
     try:
-        if isinstance(col, tuple | list | np.ndarray) and len(col) == 2 and not isinstance(col[0], str):
+        pair = isinstance(col, tuple | list | np.ndarray) and len(col) == 2
+        if pair and not isinstance(col[0], str | bool | np.bool):  # those are choices, never a range
             col = REAL(*col)
         check_column(col)
     except (TypeError, ValueError) as error:
@@ -54,7 +55,7 @@ def check_column(col: Any) -> None:
 
 def check_range(col: Bounded | TRI) -> None:
     cells = [col.lo, col.mid, col.hi] if isinstance(col, TRI) else [col.lo, col.hi]
-    if [checks.number(f"each number in {col}", cell) for cell in cells] != sorted(cells):
+    if [checks.number("each end of a range", cell) for cell in cells] != sorted(cells):
         raise ValueError(f"the numbers in {col} must go from low to high")
     if isinstance(col, TRI) or not col.log:
         check_scale(col, max(-col.lo, col.hi), col.hi - col.lo or math.inf)

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import sysconfig
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -168,3 +169,11 @@ def test_demo_prints_a_lesson_and_draws_it(lualike):
     assert done.returncode == 0 and any(map(str.isdigit, done.stdout))
     assert Path("cem.png").read_bytes().startswith(b"\x89PNG")
     assert "cem, decoy, ras" in lualike("demo other").stderr
+
+
+def test_a_quoted_pipeline_is_told_that_there_is_no_shell(lualike):
+    assert "no shell" in lualike("minimize --int n=1:9 -- 'echo {n} | wc -c'").stderr
+
+
+def test_the_version_is_the_installed_one(lualike):
+    assert lualike("--version").stdout.split() == ["lualike", version("lualike")]

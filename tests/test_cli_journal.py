@@ -164,3 +164,17 @@ def test_report_draws_a_picture(lualike):
 def test_report_of_a_missing_file_says_so_and_makes_none(lualike):
     done = lualike("report j")
     assert (done.returncode, done.stderr, os.listdir()) == (1, "lualike: j: No such file or directory\n", [])
+
+
+@pytest.mark.parametrize("first, then", [("", "--time"), ("--time", "")])
+def test_times_and_printed_costs_never_share_a_journal(lualike, first, then):
+    lualike(f"{RUN} --budget 3 --journal j {first}", ECHO)
+    before = lines("j")
+    refused = lualike(f"{RUN} --budget 6 --journal j {then}", ECHO)
+    assert refused.returncode == 1 and "--time" in refused.stderr and lines("j") == before
+    assert lualike(f"{RUN} --budget 6 --journal j {first}", ECHO).returncode == 0
+
+
+def test_a_dash_is_not_taken_for_a_file(lualike):
+    lualike(f"{RUN} --budget 3 --journal j", ECHO)
+    assert lualike("report j --csv -").returncode == 1 and not Path("-").exists()

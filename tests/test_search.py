@@ -204,3 +204,32 @@ def test_a_result_prints_briefly_and_pickles():
     again = pickle.loads(pickle.dumps(result))
     assert again.history == result.history and again.model == result.model
     assert math.isnan(Search(SQUARE).result.fun)
+
+
+def test_a_printed_result_shows_the_error_that_was_caught():
+    result = minimize(lambda x: x.typo, SQUARE, budget=3, catch=Exception)
+    assert "AttributeError" in repr(result) and "caught" not in repr(minimize(sphere, SQUARE, budget=3))
+
+
+def test_two_truth_values_are_not_taken_for_a_range():
+    with pytest.raises(TypeError, match="SYM"):
+        Search({"cache": [False, True]})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"s": "ab", "x": [0.5, 0.5]},
+        {"s": ["a", "z"], "x": [0.5, 0.5]},
+        {"s": ["a", "b"], "x": ["0.5", "0.5"]},
+        {"s": ["a", "b"], "x": [0.5]},
+        {"s": ["a", "b"], "x": [0.5, 0.5], "y": [0, 0]},
+        [{"s": "a", "x": 0.5}, {"s": "a", "y": 0.5}],
+        [["a", 0.5], ["b", 0.5]],
+    ],
+)
+def test_points_that_only_resemble_what_ask_gives_are_refused(table):
+    search = Search({"s": SYM(["a", "b"]), "x": (0, 1)})
+    with pytest.raises(ValueError):
+        search.tell(table, [1, 2])
+    assert search.result.nfev == 0

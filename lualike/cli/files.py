@@ -7,6 +7,8 @@ from ..journal.file import GLIMPSE
 
 def check_output(option: str, path: str) -> None:
     """Judged by content, so that no link or other spelling leads to a journal being overwritten."""
+    if path == "-":
+        raise ValueError(f"{option} takes a file's name, not -")
     if not os.path.isdir(os.path.dirname(path) or "."):
         raise ValueError(f"{option} {path} is in a folder that does not exist")
     if os.path.isfile(path):

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 from ..journal.file import JournalFile, contents, opened, parse
+from ..journal.journal import Noted
 
 PREFIX, SUFFIX = "Failed: ", "; stderr: "  # around the reason, in the "error" field
 
@@ -15,6 +16,15 @@ def lines_of(path: str) -> list[dict[str, Any]]:
         return []
     with opened(path, "r") as file:
         return [line for _, line in parse(path, contents(path, file))[0]]
+
+
+def for_cost(path: str, lines: list[dict[str, Any]], timed: bool) -> Noted:
+    """The journal to give the search. Seconds must never be ranked against printed costs."""
+    cost = "time" if timed else "stdout"
+    if lines and lines[0].get("cost", cost) != cost:
+        holds, advice = ("printed costs", "drop") if timed else ("times", "add")
+        raise ValueError(f"the journal {path} holds {holds}: {advice} --time, or choose another file")
+    return Noted(path, {"cost": cost})
 
 
 def batch_of(lines: list[dict[str, Any]]) -> int | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NoReturn
 
-from .. import checks
+from .. import __version__, checks
 from ..methods import NAMED
 from .columns import KINDS, column
 from .demo import demo
@@ -71,6 +71,7 @@ def joined(words: Sequence[str]) -> list[str]:
 
 def build() -> Parser:
     parser = Parser(prog="lualike", description="Tune the arguments of any program.", epilog=EXAMPLES)
+    parser.add_argument("--version", action="version", version=f"lualike {__version__}")
     commands = parser.add_subparsers(required=True)
     for name, direction, extreme in ("minimize", "min", "lowest"), ("maximize", "max", "highest"):
         sub = commands.add_parser(

@@ -14,6 +14,7 @@ from .signals import Alarm
 from .template import Template
 
 STDERR_LINES = 10  # how many are shown
+SHELL_HINT = " (there is no shell: give each argument apart, or use bash -o pipefail -c 'a | b')"
 SCRIPT_HINT = " (a script must be executable, begin with #! and be given as ./name)"
 
 
@@ -45,7 +46,7 @@ class Program:
         try:
             done = child.run(words, ignore if self.timed else stdout.feed, self.timeout, self.alarm)
         except OSError as error:
-            hint = SCRIPT_HINT if error.filename else ""
+            hint = "" if not error.filename else SHELL_HINT if " " in words[0] else SCRIPT_HINT
             raise ValueError(f"cannot run {words[0]!r}: {error.strerror}{hint}") from None
         if done.status != 0:
             raise Failed(self.ending(done.status), words, done.stderr, stdout.last)

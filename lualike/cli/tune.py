@@ -19,13 +19,14 @@ from .signals import Interrupted, listening
 from .summary import as_json, as_text, say
 from .template import Template
 
-PASSED_ON = ("method", "budget", "target", "seconds", "seed", "journal", "progress")
+PASSED_ON = ("method", "budget", "target", "seconds", "seed", "progress")
 
 
 def tune(options: Namespace) -> int:
     typed = gathered(options.columns)
     lines = journals.lines_of(options.journal) if options.journal else []
     before = read_journal(options.journal) if lines else None
+    journal = options.journal and journals.for_cost(options.journal, lines, options.time)
     space, columns = as_recorded(typed, before.space.cols) if before else (typed, typed)
     template = Template(options.program, columns)
     with listening() as alarm:
@@ -34,7 +35,7 @@ def tune(options: Namespace) -> int:
         result = None
         try:
             with taking_back(options.journal, len(lines), f):
-                result = search(f, space, journals.batch_of(lines) or options.workers, options)
+                result = search(f, space, journals.batch_of(lines) or options.workers, journal, options)
                 f.judge()
         except Interrupted as error:
             show_unfinished(getattr(error, "partial_result", result), "interrupted", f, options)
@@ -48,10 +49,10 @@ def tune(options: Namespace) -> int:
     return 0 if result.success else 1
 
 
-def search(f: Probation, space: Any, batch: int, options: Namespace) -> Result:
+def search(f: Probation, space: Any, batch: int, journal: Any, options: Namespace) -> Result:
     """Threads are enough, because each only waits for a process."""
     optimize = minimize if options.direction == "min" else maximize
-    settings = {name: getattr(options, name) for name in PASSED_ON}
+    settings = {name: getattr(options, name) for name in PASSED_ON} | {"journal": journal}
     with ThreadPoolExecutor(options.workers) if options.workers > 1 else nullcontext() as threads:
         return optimize(f, space, batch=batch, workers=threads or 1, catch=Failed, **settings)
 

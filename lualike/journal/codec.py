@@ -80,5 +80,6 @@ class Codec:
 
 def not_an_evaluation(path: str, number: int) -> ValueError:
     return ValueError(
-        f"line {number} of the journal {path} is not an evaluation in its space: mend or delete that line"
+        f"line {number} of the journal {path} is not an evaluation in its space: "
+        "mend or delete that line, or mend the header if its columns were edited"
     )

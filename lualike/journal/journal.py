@@ -4,13 +4,27 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from attrs import frozen
+
 from ..draws import Array
 from ..driver import Driver, Plan
+from ..evaluate import describe_error
 from ..pieces import keys
 from .codec import Codec, Entries, dumps
 from .file import JournalFile
 from .header import VERSION, check_same, header_of, label
 from .replay import resumed
+
+
+@frozen
+class Noted:
+    """A journal's path, and more keys for its header if it is new."""
+
+    path: str
+    notes: dict[str, Any]
+
+    def __fspath__(self) -> str:
+        return self.path
 
 
 class Journal:
@@ -21,6 +35,7 @@ class Journal:
             raise TypeError(f"journal must be a file's path, got {path!r}")
         self.file, self.codec = JournalFile(path), Codec(plan.space)
         self.method = method if isinstance(method, str) else label(method)
+        self.notes = path.notes if isinstance(path, Noted) else {}
         self.recorded: dict[str, Any] = {}  # the settings, as the file has them
         self.changed = False  # the search has other settings
         self.restarted_at = 0  # as the file has it
@@ -96,7 +111,7 @@ class Journal:
         if not self.recorded:
             self.recorded, direction = settings, self.driver.plan.direction
             fixed = {"lualike_journal": VERSION, "space": self.codec.columns, "direction": direction}
-            self.file.unwritten.append(dumps(fixed | settings))
+            self.file.unwritten.append(dumps(fixed | self.notes | settings))
         self.changed = any(self.recorded.get(key) != value for key, value in settings.items())
 
     def settings(self) -> dict[str, Any]:
@@ -108,7 +123,3 @@ class Journal:
             "start": None if plan.start is None else self.codec.points(plan.start[None])[0],
             "vectorized": plan.vectorized,
         }
-
-
-def describe_error(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"

@@ -27,7 +27,7 @@ def pyplot() -> Any:
         import matplotlib.pyplot
     except ImportError as error:
         raise ImportError(
-            'pictures need matplotlib: run pip install ".[plot]" in a clone of lualike'
+            'pictures need matplotlib: run pip install matplotlib, or in a clone pip install ".[plot]"'
         ) from error
     return matplotlib.pyplot
 

@@ -223,4 +223,4 @@ def test_without_matplotlib_a_lesson_runs_and_a_picture_says_how_to_install_it(t
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=tmp_path)
     assert done.stdout.count("best f") == 1
-    assert 'ImportError: pictures need matplotlib: run pip install matplotlib' in done.stderr
+    assert "ImportError: pictures need matplotlib: run pip install matplotlib" in done.stderr

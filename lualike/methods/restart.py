@@ -14,7 +14,7 @@ class Restart:
     method: str | Method
 
     def __attrs_post_init__(self) -> None:
-        from . import lookup  # the table of names includes methods that are built with Restart
+        from . import lookup  # here, because that module imports this one
 
         object.__setattr__(self, "method", lookup(self.method))
 

@@ -25,10 +25,8 @@ class Gaussian:
         self.d = d = len(mean)
         self.full = d <= FULL_COLUMNS
         self.cov = np.eye(d) if self.full else np.ones(d)
-        self.axes, self.lengths = (
-            self.cov.copy(),
-            np.ones(d),
-        )  # its eigenvectors, and the roots of its eigenvalues
+        self.axes = self.cov.copy()  # its eigenvectors
+        self.lengths = np.ones(d)  # the roots of its eigenvalues
         self.path, self.sigma_path = np.zeros(d), np.zeros(d)
         self.generation = 0
         self.set_rates(d, n)
@@ -43,9 +41,8 @@ class Gaussian:
         self.c_path = (4 + mass / d) / (d + 4 + 2 * mass / d)  # (56)
         faster = 1 if self.full else (d + 2) / 3  # a diagonal has less to learn
         self.c_one = faster * 2 / ((d + 1.3) ** 2 + mass)  # (57)
-        self.c_rank = min(
-            1 - self.c_one, faster * 2 * (mass - 1.75 + 1 / mass) / ((d + 2) ** 2 + mass)
-        )  # (58)
+        c_rank = faster * 2 * (mass - 1.75 + 1 / mass) / ((d + 2) ** 2 + mass)  # (58)
+        self.c_rank = min(1 - self.c_one, c_rank)
         against = min(  # (50) to (52)
             1 + self.c_one / self.c_rank,
             1 + 2 * float(bad.sum() ** 2 / bad.dot(bad)) / (mass + 2),
@@ -99,9 +96,8 @@ class Gaussian:
         """(47)"""
         self.cov *= self.kept + (0 if steady else self.c_one * self.c_path * (2 - self.c_path))
         if self.full:
-            self.cov += self.c_one * self.path[:, None] * self.path + (
-                self.c_rank * self.weights * steps.T
-            ).dot(steps)
+            from_path = self.c_one * self.path[:, None] * self.path
+            self.cov += from_path + (self.c_rank * self.weights * steps.T).dot(steps)
             variances, self.axes = np.linalg.eigh(self.cov)
         else:
             self.cov += self.c_one * self.path**2 + self.c_rank * self.weights.dot(steps * steps)

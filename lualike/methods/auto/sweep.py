@@ -37,7 +37,7 @@ def sweep(trials: Trials) -> Part[None]:
     gain, idle = 0.0, 0
     while idle < PATIENCE:
         new = (
-            firsts.pop() if firsts else refine(cells, costs) if cells.shape[1] % 2 else explore(cells, costs)
+            firsts.pop() if firsts else narrow(cells, costs) if cells.shape[1] % 2 else explore(cells, costs)
         )
         cells, costs = (
             np.column_stack([cells, new]),
@@ -60,7 +60,7 @@ def explore(cells: Array, costs: Array) -> Array:
     return np.asarray(cells[at] + widths[at] / 2)
 
 
-def refine(cells: Array, costs: Array) -> Array:
+def narrow(cells: Array, costs: Array) -> Array:
     """A golden-section step into the wider gap beside the best cell, until that gap is tiny."""
     rows, best = np.arange(len(cells)), costs.argmin(axis=1)
     widths = np.pad(np.diff(cells), ((0, 0), (1, 1)))

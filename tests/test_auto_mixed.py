@@ -31,6 +31,10 @@ class TestEachPartSolvesItsKindOfProblem:
         right, worth = rng.integers(2, size=12), rng.uniform(1, 3, 12)
         assert reaches(lambda x: worth @ (x != right), [SYM([0, 1])] * 12, 0, 45, seed)
 
+    def test_guided_steps_reach_a_corner_although_they_are_wary_of_edges(self, seed):
+        space = [REAL(0, 1), INT(0, 50), INT(0, 50), SYM([0, 1, 2])]
+        assert reaches(lambda x: x[0] + (x[1] + 50 - x[2]) / 50 + x[3], space, 0, 35, seed)
+
     def test_a_polish_finishes_the_reals_of_the_best_choice(self, seed):
         def loss(p):
             return math.log(p["lr"] / 0.003) ** 2 + abs(p["depth"] - 5) + (p["kernel"] != "poly")
@@ -58,6 +62,15 @@ class TestEachPartSolvesItsKindOfProblem:
             return sum(table[f"s{j}"] != "abcd"[j % 4] for j in range(20)) + table["x"] ** 2
 
         assert reaches(f, space, 1e-10, 2000, seed, vectorized=True)
+
+
+def test_guided_steps_spend_little_on_edges_when_the_minimum_is_inside():
+    def f(x):
+        return np.sum(np.subtract(x[:4], [0.3, 0.8, 0.6, 0.25]) ** 2) + x[4]
+
+    runs = [minimize(f, [(0, 1)] * 4 + [SYM([0, 1])], budget=25, seed=seed) for seed in range(10)]
+    reals = np.array([seen.x[:4] for run in runs for seen in run.history])
+    assert np.mean((reals == 0) | (reals == 1)) < 0.05  # 0.004, and 0.18 with no penalty
 
 
 def test_switches_with_no_effect_waste_few_evaluations():

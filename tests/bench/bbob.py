@@ -14,6 +14,7 @@ from bbob_runs import NEVER, REPORTED, all_hits, peer_hits
 import lualike
 
 BUDGETS = (30, 100, 300, 1000)  # evaluations a column
+RUGGED = [7, *range(15, 25)]
 
 
 def ours(random_start=False, **options):
@@ -79,6 +80,14 @@ def functions_lost(hits, runs, d):
     return (np.flatnonzero(theirs - (hits <= 1000 * d).mean(axis=(0, 2)) >= 0.05) + 1).tolist()
 
 
+def long_ablation(d):
+    """A larger population only pays on rugged functions, and after the usual budget is spent."""
+    for name in "auto", "no growing population":
+        with ABLATIONS.get(name, contextlib.nullcontext()):
+            hits = all_hits(ours(), d, functions=RUGGED, per_column=5000)
+        print(f"| {d} | {name}, rugged functions at 5000 x d | {share([hits], 5000 * d):.3f} |", flush=True)
+
+
 def plot(results, path):
     import matplotlib.pyplot as plt
 
@@ -120,6 +129,8 @@ def main():
         for name, patch in ABLATIONS.items() if args.ablate else ():
             with patch:
                 row(name, [all_hits(ours(), d)], d, against=hits)
+        if args.ablate:
+            long_ablation(d)
     if args.plot:
         plot(results, args.plot)
 

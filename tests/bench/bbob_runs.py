@@ -38,9 +38,9 @@ def first_hits(solve, function, instance, d, budget):
     return np.where(before < len(best), before + 1, NEVER).astype(np.int32)
 
 
-def all_hits(solve, d, instances=REPORTED):
+def all_hits(solve, d, instances=REPORTED, functions=FUNCTIONS, per_column=1000):
     """An array of (instance, function, target)."""
-    return np.array([[first_hits(solve, fn, i, d, 1000 * d) for fn in FUNCTIONS] for i in instances])
+    return np.array([[first_hits(solve, fn, i, d, per_column * d) for fn in functions] for i in instances])
 
 
 def peer_hits(name, d):

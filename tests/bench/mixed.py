@@ -12,16 +12,17 @@ import contextlib
 import numpy as np
 from bbob import nothing, without
 from mixed_peers import TPES, auto, best_so_far, cached, catcmawm, own_time
-from mixed_problems import LONG, long_problem, neighbours, svm, tree
+from mixed_problems import LONG, descent, forest, long_problem, neighbours, svm, tree
 
 from lualike.methods.auto.refine import Polish
 
-TASKS = [tree, svm, neighbours]  # only the first was used to tune "auto"
+TASKS = [tree, neighbours, svm, forest, descent]  # only the first two were used to tune "auto"
 SEEDS = range(20)  # tuning used seeds from 1000 up
 MARKS = [25, 50, 100]
 
 SIZES = [3, 6]  # columns of each kind
 LONG_SEEDS = range(10)
+TUNED = 8  # the first problems, on other seeds
 TARGETS = np.logspace(2, -8, 51)
 PER_COLUMN = [30, 100, 500]
 NEVER = 2**31 - 1
@@ -69,7 +70,7 @@ def long():
     for n in SIZES:
         both = long_runs(auto, n), cached(f"mixed-catcmawm-{3 * n}", lambda n=n: long_runs(catcmawm, n))
         print(f"{f'{3 * n} columns':20}{'auto':>26}{'CatCMAwM':>29}")
-        for i, name in [*enumerate(LONG), (slice(None), "all")]:
+        for i, name in [*enumerate(LONG), (slice(TUNED, None), "held out"), (slice(None), "all")]:
             print(f"{name:20}", *(summary(hits[i], 3 * n) for hits in both))
 
 
@@ -90,6 +91,7 @@ def ablate():
         "no scan": without("refine", "scan", unchanged),
         "no polish": without("refine", "Polish", type("Idle", (Polish,), {"run": nothing})),
         "no breeding": without("mixed", "breed", barren),
+        "no shaking": without("mixed", "SHAKE", 0),
     }.items():
         with patch:
             print(f"{name:20}", summary(long_runs(auto, SIZES[0]), 3 * SIZES[0]), flush=True)

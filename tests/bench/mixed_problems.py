@@ -57,6 +57,44 @@ def neighbours():
     }
 
 
+def forest():
+    from sklearn.datasets import load_breast_cancer
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    def estimator(**settings):
+        return ExtraTreesRegressor(5, random_state=0, **settings)
+
+    return three_folds(estimator, *load_breast_cancer(return_X_y=True)), {
+        "min_impurity_decrease": REAL(1e-6, 0.1, log=True),
+        "max_features": INT(1, 30),
+        "min_samples_split": INT(2, 200, log=True),
+        "max_depth": INT(1, 15),
+        "bootstrap": SYM([False, True]),
+    }
+
+
+def descent():
+    from sklearn.datasets import load_digits
+    from sklearn.linear_model import SGDClassifier
+
+    images, labels = load_digits(return_X_y=True)
+    images = images / 16
+
+    def f(x):
+        """The share of 800 digits misread, after training on 400."""
+        learner = SGDClassifier(tol=None, random_state=0, **x).fit(images[:400], labels[:400])
+        return 1 - learner.score(images[-800:], labels[-800:])
+
+    return f, {
+        "alpha": REAL(1e-7, 1, log=True),
+        "eta0": REAL(1e-4, 10, log=True),
+        "max_iter": INT(1, 20),
+        "loss": SYM(["hinge", "log_loss", "modified_huber"]),
+        "penalty": SYM(["l2", "l1", "elasticnet"]),
+        "learning_rate": SYM(["constant", "invscaling", "optimal"]),
+    }
+
+
 def tree():
     from sklearn.datasets import load_diabetes
     from sklearn.tree import DecisionTreeRegressor
@@ -87,13 +125,18 @@ def rastrigin(v):
     return np.sum(v**2 + 10 - 10 * np.cos(2 * np.pi * v))
 
 
+def ackley(v):
+    ripple = np.e - np.exp(np.mean(np.cos(2 * np.pi * v)))
+    return 20 - 20 * np.exp(-0.2 * np.sqrt(np.mean(v**2))) + ripple
+
+
 def leading(c):
     """How many symbols follow the run of right ones at the start."""
     return len(c) - np.cumprod(c == 0).sum()
 
 
 # Each takes the reals x, integers z and symbols c, measured from the optimum, and a rotation. The first four
-# follow the CatCMA with Margin paper (Hamano and others, 2025). The last three were never used for tuning.
+# follow the CatCMA with Margin paper (Hamano and others, 2025). Those after the eighth are held out.
 LONG = {
     "sphere": lambda x, z, c, turn: x @ x + z @ z + np.count_nonzero(c),
     "ellipsoid": lambda x, z, c, turn: ellipsoid(np.r_[x, z]) + leading(c),
@@ -104,6 +147,11 @@ LONG = {
     "rastrigin": lambda x, z, c, turn: rastrigin(np.r_[x, z / 2]) + np.count_nonzero(c),
     "sharp ridge": lambda x, z, c, turn: (
         np.abs(turn @ np.r_[x, z]).sum() * (1 + np.count_nonzero(c)) + c.any()
+    ),
+    "ackley": lambda x, z, c, turn: ackley(turn @ np.r_[x, z]) + np.count_nonzero(c),
+    "running sums": lambda x, z, c, turn: np.sum(np.cumsum(np.c_[x + c, z]) ** 2) + leading(c),
+    "different powers": lambda x, z, c, turn: (
+        np.sum(np.abs(turn @ np.r_[x, z]) ** np.linspace(2, 6, 2 * len(x))) + np.count_nonzero(c) ** 0.5
     ),
 }
 

@@ -19,9 +19,10 @@ MEMORY = 80  # rows that the process is fitted to, so that a step's time has a l
 PARENTS, MUTANTS = 3, 240
 NOVELTY = 6  # the power of a row's chance of not being on a known plateau, in its merit
 MOST_CHOSEN = 32  # rows of a batch that are picked one by one
-# Evaluations since a new best row last changed an integer or a symbol. Half as many if there are reals,
-# which a refinement is waiting to finish.
-PATIENCE = 50
+PATIENCE = 50  # evaluations since a new best row last changed an integer or a symbol
+# A process is least sure at the ends of a range, and would spend most of its steps there. So a cell at the
+# end of a real, or of an integer with at least WIDE steps, must promise e^EDGE times as much.
+EDGE, WIDE = 2, 10
 
 
 class Guide:
@@ -33,12 +34,13 @@ class Guide:
         steps = (layout.hi - layout.lo)[columns]
         self.scale = np.where(layout.whole[columns], (steps + 1) / np.where(ordered, steps, 1), 1)
         self.cap = np.where(ordered, 1e6, 1).astype(np.float32)[:, None, None]
+        self.wide = ordered & ledger.cube.bounded & (~layout.whole[columns] | (steps >= WIDE))
         self.rows, self.costs = np.empty((0, layout.d)), np.empty(0)
         self.heard = 0  # how much of `model.known` has been read
 
     def run(self) -> Part[None]:
         ledger, idle = self.ledger, 0
-        while idle < PATIENCE / (2 if ledger.reals.size else 1) and not ledger.exhausted:
+        while idle < PATIENCE and not ledger.exhausted:
             self.catch_up()
             before = ledger.best_row
             self.learn(*(yield from ledger.evaluate(self.propose())))
@@ -73,7 +75,7 @@ class Guide:
         return rows if len(rows) <= n else rows[self.choose(rows, n)]
 
     def choose(self, rows: Array, n: int) -> Any:
-        """The n rows with the most merit: expected improvement, less the risk of a tie.
+        """The n rows with the most merit: expected improvement, less penalties for likely ties and edges.
 
         Each pick counts as measured at its predicted score, which takes the doubt from its neighbours.
         """
@@ -82,8 +84,9 @@ class Guide:
         own, gaps = self.gaps(seen, seen), self.gaps(seen, cells)
         for _ in range(min(n, 4)):  # a batch brings more news, so its settings take more steps
             process.fit(own, y)
-        silence = silences(own, self.costs)
-        bonus = np.zeros(len(rows)) if silence is None else NOVELTY * log_novelty(silence, gaps)
+        bonus = -EDGE * np.square(np.square(2 * cells[self.wide], dtype=float)).sum(axis=0)
+        if (silence := silences(own, self.costs)) is not None:
+            bonus += NOVELTY * log_novelty(silence, gaps)
         cross = process.covariance(gaps)
         (mean, variance), low = process.predict(cross), y.min()
         picked: list[int] = []

@@ -1,7 +1,8 @@
-"""The default method for spaces with integers or symbols: three parts in turn, for ever.
+"""The default method for spaces with integers or symbols: four parts in turn, for ever.
 
 Guided steps spend thought to save evaluations. A refinement finishes the best row. Then a population
-breeds from a fresh start, larger each time, and its best row is refined as a rival.
+breeds from a fresh start, larger each time, and its best row is refined as a rival. Last, plain mutants of
+the best row look for a better well next to it.
 
 The constants of these parts were settled on problems that docs/benchmarks.md lists as tuned.
 """
@@ -19,7 +20,8 @@ from .trials import CHUNK_CELLS
 GUIDED_COLUMNS = 100  # above this, the rows that a guide remembers are too few to learn from
 GROWTH, LARGEST = 1.5, 1000  # of the population
 CHEAP = 3  # times as many rows a generation for a vectorized f
-SHARE = 0.5  # evaluations for the leader's reals, for each one spent on rivals
+# For each evaluation spent on a rival: this many for the leader's reals, and for mutants of the best row.
+POLISH, SHAKE = 0.5, 1.0
 
 
 def mixed(model: Given, rng: np.random.Generator, batch: int) -> Steps:
@@ -39,9 +41,11 @@ def mixed(model: Given, rng: np.random.Generator, batch: int) -> Steps:
         if cost < leader.cost or (row != leader.row)[ledger.wholes].any():
             rival = yield from refine(ledger, row, cost)
             leader = rival if rival.cost < leader.cost else leader
-        yield from leader.run(SHARE * (ledger.spent - spent))
-        # Some new rows each round, even if every part met only old ones, so a small space runs out.
-        rows, _ = yield from ledger.evaluate(np.empty((0, model.layout.d)), least=int(n))
-        if not len(rows):
-            return "exhausted"
+        spent = ledger.spent - spent
+        yield from leader.run(POLISH * spent)
+        # At least one batch, even if every part met only old rows, so that a small space runs out.
+        for _ in range(1 + int(SHAKE * spent / n)):
+            rows, _ = yield from ledger.evaluate(np.empty((0, model.layout.d)), least=int(n))
+            if not len(rows):
+                return "exhausted"
         n = min(n * GROWTH, LARGEST, max(population(d), CHUNK_CELLS / d))

@@ -13,11 +13,11 @@ from ...draws import Array
 
 Gaps = NDArray[np.float32]
 
-# The prior, for scores with sd 1. A long reach and a strong signal make a model that is nearly a sum of one
-# term a column, which is all that a few dozen rows can support.
-REACH = 0.5  # the squared distance between two rows that differ in every symbol
-ORDERED = 3.0  # a number's whole range counts as this many changes of symbol
-NOISE, SIGNAL, LEVEL = 0.05, 8.0, 1.0  # variances: of one score, of the landscape, and of its mean
+# The prior, for scores with sd 1. Few rows lie further apart than the model reaches, so it is mostly a sum of
+# one term a column, which is all that a few dozen rows can support.
+REACH = 1.3  # the squared distance between two rows that differ in every symbol
+ORDERED = 5.0  # a number's whole range counts as this many changes of symbol
+NOISE, SIGNAL, LEVEL = 0.005, 4.0, 1.0  # variances: of one score, of the landscape, and of its mean
 DOUBT = 0.9  # the sd of the log of each weight, the noise and the signal
 RATE = 0.2  # how far one step moves those logs
 

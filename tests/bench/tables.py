@@ -5,7 +5,7 @@
 FOLDER holds nine tables from MOOT (github.com/timm/moot; Menzies, Chen and others). A row is one
 configuration and what was measured on it. Each option's values are numbered in order, and a point costs
 what its nearest row costs. The score is the rank of the best row found (1 is the best), as a geometric
-mean over 20 seeds.
+mean over 100 seeds.
 """
 
 import argparse
@@ -23,7 +23,7 @@ SPARSE = ["BDBC", "SS-Q", "SS-V", "X264_AllMeasurements"]  # they cover little o
 HELD_OUT = ["SS-A", "deeparch", "SS-V", "X264_AllMeasurements"]  # never used to tune "auto"
 TABLES = FILLED + SPARSE
 GROUPS = {"well filled": FILLED, "sparse": SPARSE, "held out": HELD_OUT, "all": TABLES}
-SEEDS = range(20)  # tuning used seeds from 1000 up
+SEEDS = range(100)  # tuning used seeds from 1000 up
 BUDGET = 100
 MARKS = [25, 50, 100]
 ABLATIONS = {

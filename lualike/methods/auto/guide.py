@@ -20,21 +20,22 @@ PARENTS, MUTANTS = 3, 240
 NOVELTY = 6  # the power of a row's chance of not being on a known plateau, in its merit
 MOST_CHOSEN = 32  # rows of a batch that are picked one by one
 PATIENCE = 50  # evaluations since a new best row last changed an integer or a symbol
-# A process is least sure at the ends of a range, and would spend most of its steps there. So a cell at the
-# end of a real, or of an integer with at least WIDE steps, must promise e^EDGE times as much.
-EDGE, WIDE = 2, 10
+WIDE = 10  # an integer with this many steps is modelled like a real
+# A process is least sure at the ends of a range, and would spend many of its steps there. So a cell at the
+# end of a wide column must promise e^EDGE times as much.
+EDGE = 2
 
 
 class Guide:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, layout, columns = ledger, ledger.layout, ledger.cube.columns
         ordered = ~np.isin(columns, layout.syms)
-        self.process = Process(ordered)
         # The ends of an INT's range lie 1 apart, like a REAL's. So do a SYM's neighbouring values.
         steps = (layout.hi - layout.lo)[columns]
         self.scale = np.where(layout.whole[columns], (steps + 1) / np.where(ordered, steps, 1), 1)
         self.cap = np.where(ordered, 1e6, 1).astype(np.float32)[:, None, None]
-        self.wide = ordered & ledger.cube.bounded & (~layout.whole[columns] | (steps >= WIDE))
+        wide = ordered & (~layout.whole[columns] | (steps >= WIDE))
+        self.process, self.edged = Process(wide), wide & ledger.cube.bounded
         self.rows, self.costs = np.empty((0, layout.d)), np.empty(0)
         self.heard = 0  # how much of `model.known` has been read
 
@@ -84,7 +85,7 @@ class Guide:
         own, gaps = self.gaps(seen, seen), self.gaps(seen, cells)
         for _ in range(min(n, 4)):  # a batch brings more news, so its settings take more steps
             process.fit(own, y)
-        bonus = -EDGE * np.square(np.square(2 * cells[self.wide], dtype=float)).sum(axis=0)
+        bonus = -EDGE * np.square(np.square(2 * cells[self.edged], dtype=float)).sum(axis=0)
         if (silence := silences(own, self.costs)) is not None:
             bonus += NOVELTY * log_novelty(silence, gaps)
         cross = process.covariance(gaps)

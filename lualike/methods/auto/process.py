@@ -16,8 +16,8 @@ Gaps = NDArray[np.float32]
 # The prior, for scores with sd 1. Few rows lie further apart than the model reaches, so it is mostly a sum of
 # one term a column, which is all that a few dozen rows can support.
 REACH = 1.3  # the squared distance between two rows that differ in every symbol
-ORDERED = 5.0  # a number's whole range counts as this many changes of symbol
-NOISE, SIGNAL, LEVEL = 0.005, 4.0, 1.0  # variances: of one score, of the landscape, and of its mean
+SPAN = 5.0  # a wide column's range counts as this many changes of symbol, and a narrow one's as one
+NOISE, SIGNAL, LEVEL = 0.02, 4.0, 1.0  # variances: of one score, of the landscape, and of its mean
 DOUBT = 0.9  # the sd of the log of each weight, the noise and the signal
 RATE = 0.2  # how far one step moves those logs
 
@@ -30,8 +30,8 @@ def weigh(weights: Array, gaps: Gaps) -> Any:
 class Process:
     """`logs` holds the log of each column's weight, then of the noise and the signal."""
 
-    def __init__(self, ordered: NDArray[np.bool]) -> None:
-        self.prior = np.log([*(REACH / len(ordered) * np.where(ordered, ORDERED, 1)), NOISE, SIGNAL])
+    def __init__(self, wide: NDArray[np.bool]) -> None:
+        self.prior = np.log([*(REACH / len(wide) * np.where(wide, SPAN, 1)), NOISE, SIGNAL])
         self.logs = self.prior.copy()
         self.power, self.steps = np.zeros(len(self.logs)), 0
 

@@ -100,7 +100,7 @@ def plot(results, path):
             ax.semilogx(ks, [share(runs, k * d) for k in ks], colours[name], label=name)
         ax.set(title=f"d = {d}", ylim=(0, 1), xlim=(1, 1000))
         ax.grid(alpha=0.3)
-    axes[0, 0].legend()
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
     figure.supxlabel("evaluations / d")
     figure.supylabel("share of BBOB targets reached")
     figure.savefig(path, dpi=90)

@@ -89,6 +89,13 @@ def test_a_corner_is_evaluated_once(batch):
     assert np.count_nonzero(result.costs == 0) == 1
 
 
+@pytest.mark.parametrize("batch", [1, 8])
+@pytest.mark.parametrize("f", [np.sum, lambda x: sphere(x - 1.3)], ids=["corner", "bowl"])
+def test_descents_that_end_in_the_same_place_do_not_pay_for_it_again(f, batch):
+    result = minimize(f, box(3), budget=400, seed=0, batch=batch)
+    assert len({seen.x.tobytes() for seen in result.history}) == 400
+
+
 @pytest.mark.parametrize("batch", [2, 7, 32])
 def test_it_asks_in_multiples_of_the_batch(batch):
     search, f = Search(box(3), seed=0, batch=batch), moved(rastrigin, 3, 0)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...draws import Array, normals
+from ...pieces import keys
 from ..protocol import Given, round_up
 from .cube import SPREAD, Cube
 
@@ -25,7 +26,7 @@ class Trials:
         self.d = self.cube.d
         self.limit = np.minimum(self.cube.hi, FARTHEST)
         self.shown: Any = model  # for Result.model
-        self.corners: dict[bytes | int, float] = {}
+        self.recent: dict[bytes, float] = {}
         self.best = math.inf
         self.best_point = (model.mu[self.cube.columns] - self.cube.centre) / self.cube.width
 
@@ -40,19 +41,17 @@ class Trials:
         return costs
 
     def measure(self, points: Array) -> Part[Array]:
-        """The costs of some points. Clipping sends many to the same corner, which is evaluated only once."""
+        """The costs of some points. Clipping and rounding make repeats, and a recent one is not paid for."""
         points = self.clip(points)
-        at_corner = (np.abs(points) == self.limit).all(axis=1)
-        if not at_corner.any():
-            return (yield from self.evaluate(points))
-        keys = [point.tobytes() if at_corner[i] else i for i, point in enumerate(points)]
-        costs = {key: self.corners[key] for key in keys if key in self.corners}
-        if new := {key: i for i, key in enumerate(keys) if key not in costs}:
-            costs.update(zip(new, (yield from self.evaluate(points[list(new.values())])), strict=True))
-        if len(self.corners) > CHUNK_CELLS // self.d:
-            self.corners.clear()
-        self.corners.update((key, cost) for key, cost in costs.items() if isinstance(key, bytes))
-        return np.array([costs[key] for key in keys])
+        names = keys(points)
+        costs = {name: self.recent[name] for name in names if name in self.recent}
+        if new := {name: i for i, name in enumerate(names) if name not in costs}:
+            fresh = points if len(new) == len(names) else points[list(new.values())]
+            costs.update(zip(new, (yield from self.evaluate(fresh)).tolist(), strict=True))
+        if len(self.recent) > CHUNK_CELLS // self.d:
+            self.recent.clear()
+        self.recent.update(costs)
+        return np.array([costs[name] for name in names])
 
     def evaluate(self, points: Array) -> Part[Array]:
         """Samples around the best fill any room left in the batch."""

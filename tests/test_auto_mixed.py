@@ -80,7 +80,7 @@ def test_switches_with_no_effect_waste_few_evaluations():
         costs = np.random.default_rng(seed).random((2, 2, 2, 2))
         result = minimize(lambda x, costs=costs: costs[*x[:4]], [SYM([0, 1])] * 12, budget=24, seed=seed)
         distinct.append(len(set(result.costs)))
-    assert np.mean(distinct) > 13.5  # over 200 seeds it finds 14.5, and blind draws 12.6
+    assert np.mean(distinct) > 14.5  # over 200 seeds it finds 15.1, and blind draws 12.6
 
 
 @pytest.mark.parametrize("options", [{}, {"batch": 7}, {"vectorized": True}])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lualike import INT, REAL, SYM
+from lualike.problems import ackley, rastrigin, rosenbrock
 
 CHOICES = 5  # values of each symbol in the long problems
 
@@ -116,20 +117,6 @@ def ellipsoid(v, condition=1e6):
     return np.logspace(0, np.log10(condition), len(v)) @ v**2
 
 
-def rosenbrock(v):
-    v = v + 1
-    return np.sum(100 * (v[1:] - v[:-1] ** 2) ** 2 + (v[:-1] - 1) ** 2)
-
-
-def rastrigin(v):
-    return np.sum(v**2 + 10 - 10 * np.cos(2 * np.pi * v))
-
-
-def ackley(v):
-    ripple = np.e - np.exp(np.mean(np.cos(2 * np.pi * v)))
-    return 20 - 20 * np.exp(-0.2 * np.sqrt(np.mean(v**2))) + ripple
-
-
 def leading(c):
     """How many symbols follow the run of right ones at the start."""
     return len(c) - np.cumprod(c == 0).sum()
@@ -143,7 +130,7 @@ LONG = {
     "reversed ellipsoid": lambda x, z, c, turn: ellipsoid(np.r_[z, x]) + leading(c),
     "proximity": lambda x, z, c, turn: np.sum((x / 3 - c / 5) ** 2 + (z / 3 - c / 5) ** 2 + c / 5),
     "rotated ellipsoid": lambda x, z, c, turn: ellipsoid(turn @ np.r_[x, z], 1e3) + np.count_nonzero(c),
-    "rosenbrock": lambda x, z, c, turn: rosenbrock(np.r_[x, z]) + np.count_nonzero(c),
+    "rosenbrock": lambda x, z, c, turn: rosenbrock(np.r_[x, z] + 1) + np.count_nonzero(c),
     "rastrigin": lambda x, z, c, turn: rastrigin(np.r_[x, z / 2]) + np.count_nonzero(c),
     "sharp ridge": lambda x, z, c, turn: (
         np.abs(turn @ np.r_[x, z]).sum() * (1 + np.count_nonzero(c)) + c.any()

@@ -30,7 +30,7 @@ def ask(options: Namespace) -> int:
         if os.path.realpath(options.csv) == os.path.realpath(options.journal):
             raise ValueError(f"--csv {options.csv} is the journal: choose another file")
     search, headings = study.search(options.journal), entries.headings_of(study)
-    with search._desk:  # so that no other command asks in between
+    with search._storage:  # so that no other command asks in between
         if options.csv and os.path.isfile(options.csv) and os.path.getsize(options.csv):
             check_spent(options, study, search)
         earlier = {} if options.waiting else search.waiting
@@ -87,7 +87,7 @@ def tell(options: Namespace) -> int:
         if others:
             say(f"{path}: passed over the column{'s' * (len(others) > 1)} {', '.join(others)}.")
     search = study.search(options.journal)
-    with search._desk:
+    with search._storage:
         books = Books(study, search)
         books.file([entry for entry in found if entry.done])
     result, done = search.result, sum(entry.done for entry in found)

@@ -16,8 +16,8 @@ from .summary import as_json, as_text, is_chosen
 def report(options: Namespace) -> int:
     from .. import plot
 
-    desk = read_back(options.journal)
-    result = Result(desk)
+    storage = read_back(options.journal)
+    result = Result(storage)
     columns = by_name(result.space.cols)
     if options.csv:
         check_table(options.csv)
@@ -32,7 +32,7 @@ def report(options: Namespace) -> int:
         plot.report(result, options.plot)
     goals = list(result.goals) if len(result.goals) > 1 else [None]
     findings = {goal: plot.what_matters(result, goal) for goal in goals}
-    waiting = list(desk.driver.pending.rows())
+    waiting = list(storage.driver.pending.rows())
     if options.json:
         shares: Any = {goal: by_column(found.shares, columns) for goal, found in findings.items()}
         print(as_json(result, columns, waiting=waiting, matters=shares.get(None, shares)))

@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from typing import Any
 
-from ..run.desk import Desk
 from ..run.journal.journal import Journal
 from ..run.limits import default_budget
 from ..run.pending import Trials
 from ..run.result import Result
 from ..run.search import Search
+from ..run.storage import Storage
 from .costline import shown
 from .goals import TIME
 from .memory import Memory
@@ -76,7 +76,7 @@ def to_be_printed(study: Study, options: Namespace) -> list[str]:
 
 
 def memory_of(search: Search, study: Study, options: Namespace) -> Memory:
-    journal = search._desk if isinstance(search._desk, Journal) else None
+    journal = search._storage if isinstance(search._storage, Journal) else None
     timed = options.time and TIME in (study.measured or [TIME])
     return Memory(journal, options.program, options.match and options.match.pattern, timed)
 
@@ -93,9 +93,9 @@ def supervise(search: Search, program: Program, options: Namespace) -> int:
         f.judge()
     except Exception as error:
         result, interrupted = getattr(error, "partial_result", result), isinstance(error, Interrupted)
-        if isinstance(search._desk, Journal) and f.last and not f.passed:
+        if isinstance(search._storage, Journal) and f.last and not f.passed:
             with suppress(OSError, ValueError):  # the error that stopped the run matters more
-                search._desk.withdraw()
+                search._storage.withdraw()
         if result and (interrupted or (result.nfev > before.nfev and (f.passed or options.json))):
             if interrupted or result.reason != "failed":
                 result.reason = "interrupted" if interrupted else "error"
@@ -112,7 +112,7 @@ def run(search: Search, f: Probation, options: Namespace) -> Result:
     if options.budget is None and options.seconds is None:
         limits["budget"] = default_budget(search._driver)  # in all, so that a rerun adds nothing
     workers = cores() if options.workers == -1 else options.workers
-    heed_while_idle(search._desk, f.program.alarm)
+    heed_while_idle(search._storage, f.program.alarm)
     with ThreadPoolExecutor(workers) if workers > 1 else nullcontext() as threads:
         return search.run(f, workers=threads or 1, catch=Failed, **limits)
 
@@ -121,16 +121,16 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def heed_while_idle(desk: Desk, alarm: Alarm) -> None:
+def heed_while_idle(storage: Storage, alarm: Alarm) -> None:
     """A run that only waits for another command's trials has no program to notice a signal for it."""
-    claim = desk.claim
+    claim = storage.claim
 
     def heeding(n: int | None, budget: float, busy: Collection[int] = ()) -> Trials:
         if alarm.number and not busy:
             raise Interrupted
         return claim(n, budget, busy)
 
-    vars(desk)["claim"] = heeding
+    vars(storage)["claim"] = heeding
 
 
 def how_to_resume(journal: str | None) -> str:

@@ -3,6 +3,8 @@
 The z-score climb and q-weighted CEM are this loop with another weight rule.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from attrs import frozen
 

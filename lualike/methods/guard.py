@@ -1,5 +1,7 @@
 """The edge between the driver and a user's own method, which is not trusted as the built-in ones are."""
 
+from __future__ import annotations
+
 from collections.abc import Generator
 from typing import Any
 

@@ -14,7 +14,7 @@ from ..model.kernels.draws import Array
 from ..model.kernels.packed import Packed, either, pack
 
 Steps = Generator[tuple[Array, Any], Array, str | None]
-Method = Callable[[DATA, np.random.Generator, int], Steps]
+Method = Callable[[DATA, "np.random.Generator", int], Steps]
 Measured = tuple[Array, float]  # a row and its cost
 
 MOST_CELLS = 50_000_000  # in any one array that a method makes: 400 MB

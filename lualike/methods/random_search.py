@@ -1,5 +1,7 @@
 """Random search: sample the model and never learn. It is the baseline that a method has to beat."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from ..data import DATA

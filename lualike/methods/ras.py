@@ -8,6 +8,8 @@ change the point widens the box without an evaluation, an INT or ORD now and the
 the search ends when it stops improving.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Generator
 from typing import Any

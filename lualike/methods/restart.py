@@ -1,5 +1,7 @@
 """Restarts: when a method has converged, run it again on the whole space."""
 
+from __future__ import annotations
+
 import numpy as np
 from attrs import frozen
 

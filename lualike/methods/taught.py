@@ -1,5 +1,7 @@
 """A generator method as a strategy: one lane, which first evaluates the starts."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 

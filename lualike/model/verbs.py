@@ -4,6 +4,8 @@ Rows are an (n, d) float array with a cell for each column. A cell is the value 
 cell of a SYM, an ORD or a column with a step is the position of its value.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -4,8 +4,9 @@ import math
 import signal
 import threading
 import time
+from collections.abc import Callable
 from time import monotonic
-from typing import Self
+from typing import Any, Self
 
 from ..model import checks
 from .driver import Driver
@@ -79,6 +80,20 @@ class CtrlC:
         if self.handling:
             signal.signal(signal.SIGINT, self.on_sigint)
         return self
+
+    def expose(self, f: Callable[[Any], Any], x: Any) -> Any:
+        """f(x), which Ctrl-C stops at once. Even if f takes the exception itself, its answer is dropped."""
+        try:
+            self.exposed = True
+            value = None if self.pressed else f(x)
+        except Exception:
+            if not self.pressed:
+                raise
+        finally:
+            self.exposed = False
+        if self.pressed:
+            raise KeyboardInterrupt
+        return value
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)

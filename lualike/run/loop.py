@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..model.kernels.draws import Array
-from .desk import Desk
 from .limits import CtrlC, Limits
 from .outcomes import Outcomes
 from .result import Result
+from .storage import Storage
 from .workers.inline import Inline
 
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ GLANCE = 0.05  # seconds between looks at the clock and at other processes' work
 
 
 class Loop:
-    def __init__(self, desk: Desk, limits: Limits, ctrl_c: CtrlC, callback: Callback | None) -> None:
-        self.desk, self.driver, self.limits = desk, desk.driver, limits
+    def __init__(self, storage: Storage, limits: Limits, ctrl_c: CtrlC, callback: Callback | None) -> None:
+        self.storage, self.driver, self.limits = storage, storage.driver, limits
         self.ctrl_c, self.callback = ctrl_c, callback
         self.called_off: str | None = None
 
@@ -30,19 +30,20 @@ class Loop:
 
     def report(self) -> None:
         if self.callback is not None and not self.called_off:
-            self.called_off = "callback" if self.callback(Result(self.desk)) else None
+            self.called_off = "callback" if self.callback(Result(self.storage)) else None
 
     def serial(self, inline: Inline) -> str | None:
         """Evaluate batch after batch in this process, and return the reason for stopping."""
-        desk, limits, plan = self.desk, self.limits, self.driver.plan
-        file = desk.file if desk.durable else self.driver.tell  # one call fewer for each batch
+        storage, limits, plan = self.storage, self.limits, self.driver.plan
+        file = storage.file if storage.durable else self.driver.tell  # one call fewer for each batch
         vectorized = plan.vectorized
-        singly = not vectorized and (desk.durable or bool(plan.goal.names))
-        unbatched = desk.durable and not plan.lockstep and plan.method is not None  # random search
+        singly = not vectorized and (storage.durable or bool(plan.goal.names))
+        unbatched = storage.durable and not plan.lockstep and plan.method is not None  # random search
         while not (reason := limits.reason() or self.called_off):
-            trials, rows = desk.claim(1 if singly and (desk.shared or unbatched) else None, limits.budget)
+            n = 1 if singly and (storage.shared or unbatched) else None
+            trials, rows = storage.claim(n, limits.budget)
             if not trials:
-                if not desk.shared:
+                if not storage.shared:
                     return self.reason() or self.driver.ended or "budget"
                 self.ctrl_c.sleep(GLANCE)
                 continue
@@ -51,7 +52,7 @@ class Loop:
             elif vectorized or len(trials) == 1:
                 file(inline.call(trials, rows))
             else:
-                inline.in_turn(trials, rows, file)
+                inline.call_each(trials, rows, file)
             if self.callback is not None:
                 self.report()
         return reason
@@ -70,13 +71,13 @@ class Loop:
         for k in range(len(trials)):
             if k and self.reason():
                 return
-            self.desk.file(inline.call(trials[k : k + 1], rows[k : k + 1]))
+            self.storage.file(inline.call(trials[k : k + 1], rows[k : k + 1]))
 
     def parallel(self, pool: "Pool", most: int) -> str | None:
         """Keep up to `most` trials in flight, or in lockstep a batch. Those that have begun are awaited."""
         try:
             while not (reason := self.reason()) and pool.error is None:
-                if not self.supply(pool, most) and not pool.busy and not self.desk.shared:
+                if not self.supply(pool, most) and not pool.busy and not self.storage.shared:
                     return self.reason() or self.driver.ended or "budget"
                 if self.collect(pool) and not (self.in_lockstep() and pool.busy):
                     self.report()
@@ -85,14 +86,14 @@ class Loop:
                 self.reason()
         except KeyboardInterrupt as interrupt:
             for outcomes in pool.abandon(interrupt):
-                self.desk.file(outcomes)
+                self.storage.file(outcomes)
             raise
         if pool.error is not None:
             raise pool.error
         return self.limits.reason() or reason
 
     def in_lockstep(self) -> bool:
-        return self.driver.plan.lockstep and not self.desk.shared
+        return self.driver.plan.lockstep and not self.storage.shared
 
     def supply(self, pool: "Pool", most: int) -> bool:
         """Give the pool what it has room for. In lockstep, more workers than `batch` widen a batch."""
@@ -104,13 +105,13 @@ class Loop:
             n = pool.room(most)
         if n == 0:
             return bool(pool.busy) or pool.stuck
-        trials, rows = self.desk.claim(n, self.limits.budget, pool.busy)
+        trials, rows = self.storage.claim(n, self.limits.budget, pool.busy)
         pool.submit(trials, rows)
         return bool(trials)
 
     def collect(self, pool: "Pool") -> bool:
         finished = False
         for outcomes in pool.wait(GLANCE):
-            self.desk.file(outcomes)
+            self.storage.file(outcomes)
             finished = True
         return finished

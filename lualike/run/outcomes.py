@@ -87,7 +87,8 @@ def joined(trials: Sequence[Sequence[int]]) -> Sequence[int]:
 
 def spread(cells: Sequence[Array | float], sizes: Sequence[int]) -> Array:
     """One array, in which each lone number stands for a whole part."""
-    if set(map(type, cells)) == {float}:
-        return np.array(cells).repeat(sizes)
-    parts = zip(cells, sizes, strict=True)
-    return np.concatenate([np.full(n, part) if isinstance(part, float) else part for part, n in parts])
+    lone = np.array([isinstance(part, float) for part in cells])
+    every = np.array([part if isinstance(part, float) else 0 for part in cells], float).repeat(sizes)
+    if not lone.all():
+        every[~lone.repeat(sizes)] = np.concatenate([part for part in cells if not isinstance(part, float)])
+    return every

@@ -1,5 +1,7 @@
 """What a `Search` was given, checked once. The inside trusts it."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Mapping
 from numbers import Integral
@@ -11,7 +13,7 @@ from ..methods import Method, prepare
 from ..methods.protocol import check_size
 from ..methods.random_search import random_search
 from ..model import checks
-from ..model.kernels.draws import Array, Stream
+from ..model.kernels.draws import Array
 from ..model.kernels.layout import Mask
 from ..model.space import Space
 from .goal import Goal
@@ -30,11 +32,13 @@ class Plan(NamedTuple):
     vectorized: bool = False
     keep_history: bool = True
     lockstep: bool = True
-    allowed: "Allowed | None" = None
+    allowed: Allowed | None = None
     noisy: bool | None = None
 
-    def stream(self, inherited: int) -> Stream:
+    def stream(self, inherited: int) -> np.random.Generator:
         """NumPy cuts a long seed into 32-bit words, so its high part goes last, where it is nothing else."""
+        from ..model.kernels.stream import Stream
+
         high, low = divmod(abs(self.seed), 2**32)
         return Stream(np.random.SFC64([low, self.seed < 0, inherited, *[high] * (high > 0)]))
 

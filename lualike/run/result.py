@@ -13,10 +13,10 @@ from ..model.kernels.draws import Array
 from ..model.kernels.packed import Packed
 from ..model.space import Space
 from .best import Answer
-from .desk import Desk
 from .evaluations import Evaluation, evaluations, table_of
 from .outcomes import Measures, Point
 from .record import Snapshot, improvements
+from .storage import Storage
 
 MOSTLY = 0.5  # a printed result remarks on failures, or on idle workers, above these shares
 IDLE = 0.25
@@ -25,8 +25,8 @@ IDLE = 0.25
 class Result:
     """A snapshot of a search. The long parts are worked out when they are first read."""
 
-    def __init__(self, desk: Desk, reason: str | None = None, idle: float = 0) -> None:
-        driver = desk.driver
+    def __init__(self, storage: Storage, reason: str | None = None, idle: float = 0) -> None:
+        driver = storage.driver
         self._plan, self._goal, self._space = (
             driver.plan._replace(method=None, allowed=None),
             driver.goal,
@@ -37,7 +37,7 @@ class Result:
         self._caught, self._outside, self._resumed, self._idle = (
             driver.caught,
             driver.outside,
-            desk.resumed,
+            storage.resumed,
             idle,
         )
         self.nfev = driver.nfev

@@ -13,7 +13,6 @@ from ..methods import Method
 from ..methods.protocol import check_size
 from ..model import checks
 from ..model.space import Space
-from .desk import Desk
 from .driver import Driver
 from .goal import Goal, GoalOption
 from .limits import CtrlC, Limits
@@ -22,6 +21,7 @@ from .outcomes import Point
 from .plan import planned
 from .progress import Progress, watched
 from .result import Result
+from .storage import Storage
 from .telling import INCLUDED, Teller
 from .workers.inline import Inline
 from .workers.objective import Catch, Objective
@@ -65,12 +65,12 @@ class Search:
             noisy=noisy,
         )  # fmt: skip
         self._driver, self._trusted, self._batch = Driver(plan), trust_journal, plan.batch
-        self._desk = Desk(self._driver)
+        self._storage = Storage(self._driver)
         if journal is not None:
             from .journal.journal import Journal
 
-            self._desk = Journal(journal, self._driver, method, seeded=seed is not None)
-        self._teller = Teller(self._desk)
+            self._storage = Journal(journal, self._driver, method, seeded=seed is not None)
+        self._teller = Teller(self._storage)
         self._reason: str | None = None
         self._idle = 0.0
 
@@ -80,13 +80,13 @@ class Search:
     @property
     def result(self) -> Result:
         """What the search has found so far."""
-        self._desk.refresh()
-        return Result(self._desk, self._reason, self._idle)
+        self._storage.refresh()
+        return Result(self._storage, self._reason, self._idle)
 
     @property
     def waiting(self) -> dict[int, Point]:
         """The points that have been asked for and not told, by trial number."""
-        self._desk.refresh()
+        self._storage.refresh()
         trials, rows = self._driver.pending.first()
         return dict(zip(trials, self._driver.space.points(rows), strict=True))
 
@@ -98,10 +98,10 @@ class Search:
         driver, space = self._driver, self._driver.space
         if n is not None:
             check_size(f"ask({n})", n := checks.count("n", n), space.layout.d)
-        with self._desk:
+        with self._storage:
             if driver.plan.batch is None:
                 driver.configure(driver.plan.seed, 1)
-            _, rows = self._desk.hand_out(n)
+            _, rows = self._storage.hand_out(n)
         self._teller.just_asked = n is None
         if not driver.plan.vectorized:
             return list(space.points(rows))
@@ -139,19 +139,20 @@ class Search:
         self._reason, self._idle = None, 0
         try:
             with ctrl_c, ExitStack() as stack:
-                loop, inline = Loop(self._desk, limits, ctrl_c, callback), Inline(objective, limits, ctrl_c)
+                loop = Loop(self._storage, limits, ctrl_c, callback)
+                inline = Inline(objective, limits, ctrl_c)
                 if pool:
                     stack.callback(pool.close)
                 again = None if self._trusted else partial(loop.once, pool or inline)
-                stack.push(lambda kind, *_: self._desk.end_run(cleanly=kind is None))
-                while not self._desk.begin_run(f, limits.budget, again):
+                stack.push(lambda kind, *_: self._storage.end_run(cleanly=kind is None))
+                while not self._storage.begin_run(f, limits.budget, again):
                     ctrl_c.sleep(GLANCE)
                 self._fix_batch(pool.size if pool else 1, limits.budget)
                 if progress or (progress is None and watched()):
                     stack.callback(Progress(inline, limits, bool(progress)).close)
                 self._reason = self._parallel(loop, pool) if pool else loop.serial(inline)
         except BaseException as error:
-            vars(error)["partial_result"] = Result(self._desk)
+            vars(error)["partial_result"] = Result(self._storage)
             raise
         return self.result
 

@@ -10,21 +10,21 @@ import numpy as np
 from ..model import checks
 from ..model.kernels.draws import Array
 from ..model.space import Outside
-from .desk import Desk
 from .evaluations import Evaluation
 from .matching import Matcher, in_turn, nearest
 from .outcomes import NO_NOTE, Note, Outcomes
 from .plan import Plan
 from .points import located
 from .readings import one_each
+from .storage import Storage
 
 INCLUDED: Any = object()  # for `costs`: they come with the points
 MOST_IDLE_ROUNDS = 2  # of ask and tell in which no waiting point is settled
 
 
 class Teller:
-    def __init__(self, desk: Desk) -> None:
-        self.desk, self.driver, self.matcher = desk, desk.driver, Matcher()
+    def __init__(self, storage: Storage) -> None:
+        self.storage, self.driver, self.matcher = storage, storage.driver, Matcher()
         self.just_asked = False
         self.idle_rounds = 0
 
@@ -35,10 +35,10 @@ class Teller:
         told = read(self.driver.plan, points, costs)
         if not told.trials:
             return
-        with self.desk:
+        with self.storage:
             whole = self.driver.pending.whole
-            if trials is None and whole and np.array_equal(told.rows, whole[1]):
-                self.desk.file(told._replace(trials=whole[0]), told=True)
+            if trials is None and whole and told.rows.tobytes() == whole[1].tobytes():
+                self.storage.file(Outcomes(whole[0], *told[1:]), told=True)
                 self.idle_rounds = 0
             else:
                 self.file(told, *(self.matched(told) if trials is None else self.numbered(told, trials)))
@@ -53,11 +53,11 @@ class Teller:
             )
             for k in np.flatnonzero(np.isnan(some.rows[:, 0])).tolist():
                 some.rows[k] = waiting.get(some.trials[k], math.nan)  # the method hears of what it asked for
-            self.desk.file(some, told=True)
+            self.storage.file(some, told=True)
         if priors:
             first = self.driver.asked
             some = told.take(priors)._replace(trials=range(first, first + len(priors)))
-            self.desk.file(some, told=True, prior=True)
+            self.storage.file(some, told=True, prior=True)
 
     def matched(self, told: Outcomes) -> tuple[dict[int, int], list[int]]:
         driver, waiting = self.driver, self.driver.pending.rows()
@@ -105,13 +105,13 @@ class Teller:
         for k, trial in given.items():
             if trial >= self.driver.asked:
                 raise ValueError(f"trial {trial} was never asked for: tell a prior measurement with no trial")
-            if self.desk.is_on_record(trial) and self.new_among(told, [k]):
+            if self.storage.is_on_record(trial) and self.new_among(told, [k]):
                 raise ValueError(
                     f"trial {trial} is not waiting, and this is not its point and result on record: "
                     "to add this as another measurement, tell it with no trial"
                 )
         priors = self.new_among(told, [k for k in range(len(numbers)) if k not in given])
-        return {k: trial for k, trial in given.items() if not self.desk.is_on_record(trial)}, priors
+        return {k: trial for k, trial in given.items() if not self.storage.is_on_record(trial)}, priors
 
 
 def is_one(plan: Plan, points: Any, costs: Any) -> bool:

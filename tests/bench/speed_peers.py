@@ -154,7 +154,8 @@ def lua(d, n):
 
 def bare_loop(d, n, generations):
     """CEM's arithmetic on lualike's draws, for one kind of space, with no checks, record or stopping rule."""
-    from lualike.model.kernels.draws import Stream, normals
+    from lualike.model.kernels.draws import normals
+    from lualike.model.kernels.stream import Stream
 
     def run():
         rng, mu, sd = Stream(np.random.SFC64(1)), np.zeros(d), np.full(d, 3.0)

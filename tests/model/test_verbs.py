@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from lualike import BOX, DATA, INT, NUM, REAL, SYM, TRI, add, adds, clone, fit, sample, samples
-from lualike.model.kernels.draws import Stream
 from lualike.model.kernels.packed import pack
+from lualike.model.kernels.stream import Stream
 from lualike.rand import LuaRandom
 
 PETS = ["cat", "dog", "mouse"]

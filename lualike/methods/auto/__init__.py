@@ -4,6 +4,8 @@ It decides from the space, the batch, whether f is vectorized, and the costs it 
 the budget, so a longer run extends a shorter one.
 """
 
+from __future__ import annotations
+
 import numpy as np
 
 from ...data import DATA

@@ -4,6 +4,8 @@ This is the port's Box-Muller in single precision, where NumPy has vector instru
 cos. A draw is therefore a 24-bit number, and never beyond 6.67 standard deviations.
 """
 
+from __future__ import annotations
+
 import math
 
 import numpy as np
@@ -29,17 +31,13 @@ def box_muller(rng: np.random.Generator, size: int) -> Array:
     return draws
 
 
-class Stream(np.random.Generator):
-    """A search's own Generator. It draws normals a block ahead."""
-
-    ahead: Array = np.empty(0)
-
-
 def normals(rng: np.random.Generator, n: int, d: int) -> Array:
     """An (n, d) array of independent standard normals, which the caller may overwrite."""
     size = n * d
-    if not isinstance(rng, Stream) or size > BLOCK // 2:
+    ahead: Array | None = getattr(rng, "ahead", None)  # only a `Stream` has any
+    if ahead is None or size > BLOCK // 2:
         return box_muller(rng, size).reshape(n, d)
-    ahead = rng.ahead if len(rng.ahead) >= size else box_muller(rng, min(64 * size, BLOCK))
-    rng.ahead = ahead[size:]
+    if len(ahead) < size:
+        ahead = box_muller(rng, min(64 * size, BLOCK))
+    vars(rng)["ahead"] = ahead[size:]
     return ahead[:size].reshape(n, d)

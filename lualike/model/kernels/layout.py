@@ -176,4 +176,6 @@ class Layout:
 def keys(rows: Array) -> list[bytes]:
     """Something hashable for each row, which equal rows share."""
     cells = np.add(rows, 0.0, order="C")  # adding 0 turns -0.0 into 0.0
+    if len(cells) == 1:
+        return [cells.tobytes()]
     return list(cells.view(f"V{cells.itemsize * cells.shape[1]}").ravel().tolist())

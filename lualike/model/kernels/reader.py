@@ -31,7 +31,7 @@ class Reader:
 
     def rows(self, points: Any, what: str, inside: bool) -> Array:
         layout, rows = self.layout, self.at_once(points)
-        if rows is not None and not layout.strays(rows).any():
+        if rows is not None and not np.count_nonzero(layout.strays(rows)):
             return layout.canonical(rows)
         points = points_in(points) if isinstance(points, Mapping) else points
         values = [self.values(point, what) for point in points]

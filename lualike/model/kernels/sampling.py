@@ -1,5 +1,7 @@
 """What `samples` does for speed, and for the columns that are not normal."""
 
+from __future__ import annotations
+
 from functools import lru_cache
 
 import numpy as np

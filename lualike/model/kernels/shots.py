@@ -1,5 +1,7 @@
 """RAS's steps: drawn many at a time for speed, with extra ones for the columns of whole numbers."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A desk that writes down every ask and every outcome, and reads what other processes have written."""
+"""A storage that writes down every ask and every outcome, and reads what other processes have written."""
 
 import os
 from collections.abc import Callable, Collection, Sequence
@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...model.kernels.draws import Array
-from ..desk import Desk, Resumed
 from ..driver import Driver
 from ..outcomes import Outcomes
 from ..pending import Trials
+from ..storage import Resumed, Storage
 from .columns import label
 from .file import JournalFile, dumps
 from .fingerprint import fingerprint
@@ -22,7 +22,7 @@ from .objectives import check_same
 from .replay import Replay
 
 
-class Journal(Desk):
+class Journal(Storage):
     """Every process applies the same events in the same order, so all have the same driver."""
 
     durable = True
@@ -36,9 +36,15 @@ class Journal(Desk):
         self.replay = Replay(self.path, driver, method if isinstance(method, str) else label(method), seeded)
         self.roster, self.codec = self.replay.roster, self.replay.codec
         self.run: Lease | None = None
+        self.held: set[int] = set()  # by other processes, at the latest claim
         self.asker: Lease | None = None  # for the points of `ask(n)`
         with self:
             self.resumed = Resumed(driver.nfev, self.replay.departed and driver.nfev > 0)
+
+    @property
+    def token(self) -> str | None:
+        """Of this process's run, if one is going on."""
+        return self.run.token if self.run else None
 
     def __enter__(self) -> None:
         self.depth += 1
@@ -93,7 +99,7 @@ class Journal(Desk):
         if not (stale or chapters.refusal):
             return
         if chapters.latest >= 0:  # the numbers of waiting trials that are dropped can be used again
-            held = self.survey()[0] | self.roster.holders.get(self.run.token if self.run else "", set())
+            held = self.survey()[0] | self.roster.holders.get(self.token or "", set())
             ours |= {
                 "chapter": chapters.latest + 1,
                 "next": max([self.roster.latest, *self.roster.spelled, *held]) + 1,
@@ -145,7 +151,7 @@ class Journal(Desk):
         orphans: set[int] = set()
         self.shared = False
         for token, trials in list(self.roster.holders.items()):
-            if token in (self.run and self.run.token, self.asker and self.asker.token):
+            if token in (self.token, self.asker and self.asker.token):
                 continue
             holder = holder_of(self.path, token)
             if holder == "alive":
@@ -161,21 +167,20 @@ class Journal(Desk):
         return held, orphans
 
     def claim(self, n: int | None, budget: float, busy: Collection[int] = ()) -> Trials:
-        assert self.run
         with self:
-            pending, (held, _) = self.driver.pending, self.survey()
-            room = min(budget - self.driver.nfev - len(held) - len(busy), n or np.inf)
-            if room <= 0:
-                return pending.none
-            if not self.replay.in_step:
+            self.held = self.survey()[0]
+            if not self.replay.in_step and budget > self.driver.nfev + len(self.held) + len(busy):
                 self.open_chapter(asking=True)
-            if n is None and (self.shared or held):
-                n = int(room := min(room, self.driver.plan.batch or 1))
-            if (free := pending.first(room, held.union(busy)))[0]:
-                return self.take(*free, self.run.token, n is not None)
-            insist = bool(held) and not self.shared  # whoever holds those may never tell them
-            trials, rows = self.ask(n and int(room), insist, self.run.token, n is not None)
-            return (trials, rows) if len(trials) <= room else (trials[: int(room)], rows[: int(room)])
+            if n is None and (self.shared or self.held):
+                n = self.driver.plan.batch or 1
+            return super().claim(n, budget, self.held.union(busy))
+
+    def claim_waiting(self, waiting: Trials, n: int | None) -> Trials:
+        return self.take(*waiting, self.token, n is not None)
+
+    def claim_new(self, n: int | None) -> Trials:
+        insist = bool(self.held) and not self.shared  # whoever holds those may never tell them
+        return self.ask(n, insist, self.token, n is not None)
 
     def hand_out(self, n: int | None) -> Trials:
         pending, (held, orphans) = self.driver.pending, self.survey()

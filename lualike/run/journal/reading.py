@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from ...model.space import Space
-from ..desk import Desk
 from ..driver import Driver
 from ..plan import Plan
+from ..storage import Storage
 from .columns import rebuild
 from .header import checked, goal_of
 from .lines import MALFORMED, MARK, Event, Reader, lines_of, opened
@@ -29,7 +29,7 @@ def last_header(path: str) -> Event:
     return max(headers, key=lambda header: header.get("chapter", 0))
 
 
-def read_back(path: str) -> Desk:
+def read_back(path: str) -> Storage:
     """Everything on record, in the space of the latest chapter."""
     header = last_header(path)
     try:
@@ -43,4 +43,4 @@ def read_back(path: str) -> Desk:
     replay.fixed["space"] = replay.codec.columns = header["space"]  # stand-ins have other digests
     with opened(path, "rb") as file:
         replay.apply(Reader(path).events(file))
-    return Desk(replay.driver)
+    return Storage(replay.driver)

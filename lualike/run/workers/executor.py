@@ -28,7 +28,7 @@ class OnExecutor(Pool):
         self.executor, self.parcel = executor, Parcel(objective.f)
 
     def start(self, task: Task) -> Future[Reply]:
-        return self.executor.submit(Call(self.parcel, *self.objective.arguments(task.trials, task.rows)))
+        return self.executor.submit(Call(self.parcel, *self.arguments(task)))
 
     def has_begun(self, future: Future[Reply]) -> bool:
         return future.running() or hasattr(self.executor, "_client")  # Dask does not say

@@ -25,15 +25,16 @@ class Objective:
         self.f, self.catch = f, checks.exception_types("catch", catch)
         self.space, self.goal, self.vectorized = plan.space, plan.goal, plan.vectorized
         self.numbered = takes_trial(f)
-        self.bare = self.space.plain and not self.space.grids and not self.numbered  # f takes the row itself
+        self.takes_rows = self.space.plain and not self.space.grids  # a point is just a copy of its row
 
-    def arguments(self, trials: Sequence[int], rows: Array) -> tuple[Any, dict[str, Any]]:
+    def argument(self, rows: Array) -> Any:
         """For one call: of one row, or of many if f is vectorized."""
-        if self.bare:
-            return (rows if self.vectorized else rows[0]).copy(), {}
-        if self.vectorized:
-            return self.space.table(rows), {"trial": np.array(trials)} if self.numbered else {}
-        return self.space.points(rows)[0], {"trial": trials[0]} if self.numbered else {}
+        if self.takes_rows:
+            return (rows if self.vectorized else rows[0]).copy()
+        return self.space.table(rows) if self.vectorized else self.space.points(rows)[0]
+
+    def keywords(self, trials: Sequence[int]) -> dict[str, Any]:
+        return {"trial": np.array(trials) if self.vectorized else trials[0]} if self.numbered else {}
 
     def returned(self, trials: Sequence[int], rows: Array, value: Any, seconds: float) -> Outcomes:
         """What one call gave. Its rows share its time."""
@@ -46,11 +47,15 @@ class Objective:
         each = one_each(value, n, self.goal.squares) if self.vectorized else [value]
         return self.goal.outcomes(self.space, trials, rows, each, seconds / n)
 
-    def raised(self, trials: Sequence[int], rows: Array, error: BaseException, seconds: float) -> Outcomes:
-        """A failure, if `catch` takes the error. Any other is raised, with a note naming its point."""
+    def number(self, value: object, rows: Array) -> float:
+        """A bare cost that is not yet a float."""
+        return float(value) if type(value) is int else self.returned([0], rows, value, 0).values.item()
+
+    def caught(self, error: BaseException, rows: Array) -> str:
+        """Describe an error that `catch` takes. Any other is raised, with a note naming its point."""
         if not isinstance(error, self.catch) or isinstance(error, KeyboardInterrupt):
             raise self.located(error, rows)
-        return self.failed(trials, rows, f"{type(error).__name__}: {error}", seconds)
+        return f"{type(error).__name__}: {error}"
 
     def failed(self, trials: Sequence[int], rows: Array, why: str, seconds: float) -> Outcomes:
         n = len(rows)

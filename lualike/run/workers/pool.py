@@ -8,6 +8,7 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from time import monotonic
+from typing import Any
 
 import numpy as np
 from attrs import define
@@ -46,6 +47,9 @@ class Pool:
 
     def start(self, task: Task) -> Future[Reply]:
         raise NotImplementedError
+
+    def arguments(self, task: Task) -> tuple[Any, dict[str, Any]]:
+        return self.objective.argument(task.rows), self.objective.keywords(task.trials)
 
     def has_begun(self, future: Future[Reply]) -> bool:
         raise NotImplementedError
@@ -131,7 +135,8 @@ class Pool:
         self.opened, self.worked = min(self.opened, ended - seconds), self.worked + seconds
         try:
             if isinstance(value, Raised):
-                return [self.objective.raised(task.trials, task.rows, value.error, seconds)]
+                why = self.objective.caught(value.error, task.rows)
+                return [self.objective.failed(task.trials, task.rows, why, seconds)]
             return [self.objective.returned(task.trials, task.rows, value, seconds)]
         except BaseException as error:
             self.error = error if self.error is None else self.error

@@ -39,7 +39,7 @@ class Processes(Pool):
         process = next((each for each in self.processes if each.task not in self.flying), None)
         if process is None:
             self.processes.append(process := Process(self.objective.f, self.threads))
-        call = Call(None, *self.objective.arguments(task.trials, task.rows))
+        call = Call(None, *self.arguments(task))
         future: Future[Reply] = process.executor.submit(call)
         process.task = future
         return future

@@ -15,8 +15,8 @@ class Resumed(NamedTuple):
     departed: bool = False  # the method could not be replayed, and began again from them
 
 
-class Desk:
-    """This one serves a single process and writes nothing down. `Journal` is the other kind."""
+class Storage:
+    """This one is in memory, for a single process. A `Journal` is also on disk, and may be shared."""
 
     durable = False  # whether it wants each evaluation the moment that it finishes
     shared = False  # whether another run is using it now
@@ -48,18 +48,23 @@ class Desk:
     def claim(self, n: int | None, budget: float, busy: Collection[int] = ()) -> Trials:
         """For a run: up to n trials, or a whole batch, within the budget. Waiting ones come first.
 
-        `busy` are those that the run is already evaluating.
+        `busy` are those that are already being evaluated.
         """
-        driver, flying = self.driver, len(busy)
-        room = budget - driver.nfev - flying
-        if n is not None:
-            room = min(room, n)
+        pending, room = self.driver.pending, budget - self.driver.nfev - len(busy)
+        if n is not None and n < room:
+            room = n
         if room <= 0:
-            return driver.pending.none
-        if driver.pending.count > flying:
-            return driver.pending.first(room, busy)
-        trials, rows = asked = driver.ask(n and int(room))
+            return pending.none
+        if pending.count and (waiting := pending.first(room, busy))[0]:
+            return self.claim_waiting(waiting, n)
+        trials, rows = asked = self.claim_new(n and int(room))
         return asked if len(trials) <= room else (trials[: int(room)], rows[: int(room)])
+
+    def claim_waiting(self, waiting: Trials, n: int | None) -> Trials:
+        return waiting
+
+    def claim_new(self, n: int | None) -> Trials:
+        return self.driver.ask(n)
 
     def hand_out(self, n: int | None) -> Trials:
         """For `ask`: n new trials, or else those that wait, or else a new batch."""

@@ -9,7 +9,7 @@ def log_improvement(gain: Array, variance: Array) -> Array:
     """The log of E[max(0, v)] for a normal v with mean `gain`, to within 0.2, however far out the tail."""
     sd = np.sqrt(variance)
     z = np.abs(gain) / sd
-    tail = -z * z / 2 - np.log(2.5066 * (1 + 1.25 * z + z * z))
+    tail = -0.5 * z * z - np.log(2.5066 + z * (3.1333 + 2.5066 * z))
     return np.asarray(np.log(sd) + np.where(gain > 0, np.log(z + np.exp(tail)), tail))
 
 
@@ -31,6 +31,9 @@ class Frontier:
 
     def add(self, values: Array) -> None:
         """Cut away all that these values beat. A box that they reach falls into a piece for each goal."""
+        if len(values) == 1:
+            self.highs = np.minimum(self.highs, values)
+            return
         hit = (values < self.highs).all(axis=1)
         if not hit.any():
             return

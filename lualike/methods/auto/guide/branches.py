@@ -28,9 +28,11 @@ class Branches:
         counted = ((sizes > 2) | np.isin(layout.column_of, forks(layout))) & (sizes <= MOST_VALUES)
         self.columns, self.cells = layout.column_of[counted], layout.position_of[counted]
         self.forked = np.isin(self.columns, forks(layout))
-        uniform = archive.cube.rows(np.random.default_rng(0).uniform(-0.5, 0.5, (DRAWS, archive.cube.d)))
-        self.sizes = self.of(uniform).mean(axis=0)
-        self.tried = np.zeros(len(self.sizes))
+        self.tried = np.zeros(len(self.columns) + len(self.children))
+        self.owing = bool(len(self.tried))
+        if self.owing:
+            uniform = np.random.default_rng(0).uniform(-0.5, 0.5, (DRAWS, archive.cube.d))
+            self.sizes = self.of(archive.cube.rows(uniform)).mean(axis=0)
 
     def of(self, rows: Array) -> Mask:
         """An array of (row, branch)."""
@@ -39,12 +41,13 @@ class Branches:
         return np.hstack([chosen, active[:, self.children]])
 
     def learn(self, rows: Array) -> None:
-        if (self.tried < ENOUGH).any():
+        if self.owing:
             self.tried += self.of(rows).sum(axis=0)
+            self.owing = bool((self.tried < ENOUGH).any())
 
     def owed(self, rows: Array, pending: Array) -> Array:
         """The rows that lie in the most branches that are owed a trial: all of them, if none is."""
-        if not (self.tried < ENOUGH).any():
+        if not self.owing:
             return rows
         due = np.minimum(np.ceil(EVEN * self.sizes * (self.archive.count + len(pending))), ENOUGH)
         short = self.tried + self.of(pending).sum(axis=0) < due
@@ -57,7 +60,7 @@ class Branches:
         The columns that it switches on are at the middle of their ranges: a fairer trial than a random one.
         """
         archive, layout = self.archive, self.archive.layout
-        at = np.flatnonzero((self.tried[: len(self.cells)] == 0) & self.forked)
+        at = ((self.tried[: len(self.cells)] == 0) & self.forked).nonzero()[0]
         if not len(at):
             return archive.rows[:0]
         at = at[self.of(archive.pending)[:, at].sum(axis=0) == 0]

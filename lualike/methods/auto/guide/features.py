@@ -15,7 +15,8 @@ WIDE = 10  # an integer with this many steps is modelled like a real
 # has a coordinate of its own, which falls by a factor of e in 1/SHARPNESS of the range.
 SHARPNESS, END_HEIGHT = 12, 0.3
 # A column's own effect is a line, a step at each end, and these waves, in radians across its range.
-WAVES, WAVE_HEIGHTS = np.array([1.6, 4, 8], np.float32), np.sqrt([0.7, 0.1, 0.04], dtype=np.float32)
+WAVES = np.array([1.6, 4, 8], np.float32)[:, None, None]
+WAVE_HEIGHTS = np.sqrt([0.7, 0.1, 0.04], dtype=np.float32)[:, None, None]
 MOST_CODES = 32  # a symbol with more values is coded by this many random signs
 FARTHEST = 1e3  # ranges from the centre, for a column with no bounds
 
@@ -37,29 +38,32 @@ class Features:
         self.ended = np.flatnonzero(self.wide & cube.bounded & always)  # a branch has too few rows for ends
         # The first and last values of an integer lie 1 apart, like a real's.
         ends = cube.points(np.array([layout.lo, layout.hi]))[:, self.ordered]
-        self.low, high = np.where(cube.bounded[self.ordered], ends, [[-0.5], [0.5]])
-        self.span, self.ends_at = high - self.low, self.ordered.searchsorted(self.ended)
+        low, high = np.where(cube.bounded[self.ordered], ends, [[-0.5], [0.5]])
+        centre, width = cube.centre[self.ordered], cube.width[self.ordered]
+        self.cells, self.middle = columns[self.ordered], centre + width * (low + high) / 2
+        self.span, self.ends_at = width * (high - low), np.tile(self.ordered.searchsorted(self.ended), 2)
+        self.slopes = np.repeat([[-SHARPNESS], [SHARPNESS]], len(self.ended), axis=0).astype(float)
         symbols = np.flatnonzero(self.unordered)
         self.codes = [(columns[j], codes(int(steps[j]) + 1)) for j in symbols]
         coded = symbols.repeat([table.shape[1] for _, table in self.codes])
         self.axes = np.concatenate([self.ordered, coded, cube.d + np.arange(2 * len(self.ended))])
-        waves = self.ordered.repeat(len(WAVES))
-        self.terms = np.concatenate([self.ordered, coded, self.ended, self.ended, waves, waves])
+        waves = np.tile(self.ordered, 2 * len(WAVES))
+        self.terms = np.concatenate([self.ordered, coded, self.ended, self.ended, waves])
         self.split = len(self.axes)
         self.owners = columns[np.append(self.terms[: self.split], self.terms)]  # each feature's cell in a row
 
     def __call__(self, rows: Array) -> Array:
-        x = (self.cube.points(rows)[:, self.ordered] - self.low) / self.span - 0.5
-        x = np.minimum(np.maximum(x, -FARTHEST), FARTHEST)
-        inside = np.minimum(np.maximum(x[:, self.ends_at], -0.5), 0.5)
-        ends = np.exp(SHARPNESS * (np.concatenate([-inside, inside], axis=1) - 0.5))
-        plain = [x, *(table[rows[:, j].astype(np.intp)] for j, table in self.codes)]
-        angles = x[:, :, None].astype(np.float32) * WAVES
-        waves = [(wave(angles) * WAVE_HEIGHTS).reshape(len(x), -1) for wave in (np.cos, np.sin)]
-        features = np.concatenate([*plain, ends, *plain, END_HEIGHT * ends, *waves], axis=1)
-        if self.cube.layout.conditional:
-            features *= self.cube.layout.active(rows)[:, self.owners]
-        return features
+        """It works on arrays of (feature, row), where NumPy's inner loops are long."""
+        layout = self.cube.layout
+        x = ((layout.inward(rows.copy()).take(self.cells, 1) - self.middle) / self.span).T.copy()
+        if not self.cube.bounded.all():
+            x = np.clip(x, -FARTHEST, FARTHEST)
+        ends = np.exp(x.take(self.ends_at, 0) * self.slopes - SHARPNESS / 2)
+        plain = [x, *(table[rows[:, j].astype(np.intp)].T for j, table in self.codes)]
+        angles = WAVES * x.astype(np.float32)
+        waves = [*np.cos(angles) * WAVE_HEIGHTS, *np.sin(angles) * WAVE_HEIGHTS]
+        features = np.concatenate([*plain, ends, *plain, END_HEIGHT * ends, *waves]).T
+        return features * layout.active(rows)[:, self.owners] if layout.conditional else features
 
 
 def codes(size: int) -> Array:

@@ -44,7 +44,7 @@ class GaussianProcess:
         for _ in range(steps):
             settings = np.exp(self.logs)
             self.noise, self.signal = settings[-2:].tolist()
-            self.scale = np.sqrt(np.append(3 * settings[self.features.axes], settings[self.terms]))
+            self.scale = np.sqrt(np.concatenate([3 * settings[self.features.axes], settings[self.terms]]))
             self.seen = x * self.scale
             near, decay = self.matern(self.seen, self.seen)
             self.factor = inverse_factor(self.signal * near + self.separate(self.seen, self.seen), self.noise)

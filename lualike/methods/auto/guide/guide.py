@@ -15,9 +15,12 @@ from .opening import FIRST, middle, spread_out
 from .surrogate import Surrogate
 
 MOST_COLUMNS = 100  # above this, the rows that the guide remembers are too few to learn from
-PARENTS, MUTANTS, STRANGERS = 4, 120, 40  # the first round: the best rows, their mutants, and uniform rows
-FINALISTS, VARIANTS, SHORTER = 4, 64, 0.4  # the second: the best of those, and mutants by shorter steps
-STEPS, MOST_STEPS = 2, 12  # toward better settings, in a fit after one new row and after many
+PARENTS, MUTANTS, STRANGERS = 4, 56, 16  # a round's candidates: the best rows' mutants, and uniform rows
+FINALISTS, VARIANTS = 4, 40  # and the best candidates of the round before, with their mutants
+# Rounds for each row, and steps toward better settings for each fit. On real columns one does as well as two.
+EFFORT, EFFORT_REAL = 2, 1
+MOST_STEPS = 12  # in a fit after many new rows
+SPARE = 12  # candidates that are looked up in the archive, beyond those wanted
 MOST_PENDING = 64  # rows that are taken into account. The rest of a larger batch are chosen together
 
 
@@ -27,6 +30,8 @@ class Guide:
         self.thinks = not archive.brief.cheap and archive.cube.d <= MOST_COLUMNS
         self.memory, self.surrogate = Memory(archive, self.features), Surrogate(self.features)
         self.branches = Branches(archive)
+        self.effort, self.finalists = EFFORT_REAL if self.claim.real else EFFORT, archive.best_row[None]
+        self.shown_at = 0  # when the best row was found, as of the last model that it showed
         self.ready = False  # whether the surrogate has been fitted to the memory
         self.believed: set[int] = set()  # the digests of the rows that it counts as pending
 
@@ -46,7 +51,7 @@ class Guide:
         if news := self.memory.refresh():
             self.ready, self.believed = self.archive.count >= FIRST and self.memory.varied(), set()
             if self.ready:
-                self.surrogate.fit(self.memory, min(STEPS - 1 + news, MOST_STEPS))
+                self.surrogate.fit(self.memory, min(self.effort - 1 + news, MOST_STEPS))
         rows = self.middles()[:n]
         if not len(rows):
             rows = self.choose(n) if self.ready else spread_out(self.archive, self.features, n)
@@ -68,16 +73,18 @@ class Guide:
     def choose(self, n: int) -> Array:
         """One row at a time, each believed before the next is chosen."""
         archive, leaders = self.archive, self.memory.leaders(PARENTS)
-        archive.shown = fit(archive.brief.model, leaders, np.ones(len(leaders)))
+        if self.shown_at != archive.best_at:
+            archive.shown = fit(archive.brief.model, leaders, np.ones(len(leaders)))
+            self.shown_at = archive.best_at
         parents = np.concatenate([leaders, self.branches.leaders(self.memory.rows)])
         taken = archive.pending
         first, last = len(taken), len(taken) + n
         while len(taken) < last:
             self.believe(taken)
-            rows = self.ranked(parents, taken)
+            rows = self.best(parents, taken, 1 if len(taken) < MOST_PENDING else last - len(taken))
             if not len(rows):
                 break
-            taken = np.concatenate([taken, rows[: 1 if len(taken) < MOST_PENDING else last - len(taken)]])
+            taken = np.concatenate([taken, rows])
         return taken[first:]
 
     def believe(self, pending: Array) -> None:
@@ -87,19 +94,25 @@ class Guide:
                 self.surrogate.believe(pending[list(new.values())[-MOST_PENDING:]])
                 self.believed.update(new)
 
-    def ranked(self, parents: Array, pending: Array) -> Array:
-        """Unseen rows, with the most merit first."""
+    def best(self, parents: Array, pending: Array, n: int) -> Array:
+        """Up to n unseen rows, with the most merit first."""
+        for _ in range(self.effort):
+            rows = self.branches.owed(self.candidates(parents), pending)
+            if len(rows):
+                rows = rows.take((-self.surrogate.merit(rows)).argsort(kind="stable"), 0)
+                self.finalists = rows[:FINALISTS]
+        taken = set(digests(pending[len(self.archive.out) :]))
+        rows = self.archive.unseen(rows[: n + len(taken) + SPARE])
+        return (rows[[name not in taken for name in digests(rows)]] if taken else rows)[:n]
+
+    def candidates(self, parents: Array) -> Array:
         archive, cube, rng = self.archive, self.archive.cube, self.archive.rng
-        mutants = mutate(cube, parents[rng.integers(len(parents), size=MUTANTS)], rng)
-        strangers = cube.rows(rng.uniform(-0.5, 0.5, (STRANGERS, cube.d)))
-        rows = self.branches.owed(archive.unseen(np.concatenate([mutants, strangers])), pending)
-        if not len(rows):
-            return rows
-        merit = self.surrogate.merit(rows)
-        finalists = rows[np.argsort(-merit, kind="stable")[:FINALISTS]]
-        variants = mutate(cube, finalists[np.arange(VARIANTS) % len(finalists)], rng, SHORTER)
-        variants = self.branches.owed(archive.unseen(np.concatenate([finalists[:1], variants])), pending)
-        rows, merit = np.concatenate([rows, variants]), np.append(merit, self.surrogate.merit(variants))
-        taken = set(digests(pending))
-        rows = rows[np.argsort(-merit, kind="stable")]
-        return rows[[name not in taken for name in digests(rows)]] if taken else rows
+        sources = np.concatenate([cycled(parents, MUTANTS, rng), cycled(self.finalists, VARIANTS, rng)])
+        strangers = cube.rows(rng.random((STRANGERS, cube.d)) - 0.5)
+        rows = np.concatenate([mutate(cube, sources, rng), strangers, self.finalists])
+        return archive.unseen(rows) if archive.layout.discrete or archive.brief.allowed else rows
+
+
+def cycled(rows: Array, n: int, rng: np.random.Generator) -> Array:
+    """n of the rows, each in turn from a random one."""
+    return rows.take(np.arange(n) + int(rng.random() * len(rows)), 0, mode="wrap")

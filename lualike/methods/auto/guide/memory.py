@@ -7,7 +7,6 @@ from ....model.kernels.layout import Index, Mask
 from ..archive import Archive
 from . import warps
 from .features import Features
-from .gaussian_process import squares
 
 SIZE = 80  # half for the best rows, and half for the latest of the rest
 TWIN = 0.002  # ranges. A row this near to a better one teaches a model of the whole space nothing
@@ -19,9 +18,8 @@ class Memory:
     def __init__(self, archive: Archive, features: Features) -> None:
         self.archive, self.features = archive, features
         self.at: Index = np.empty(0, np.intp)  # places in the archive
-        self.heard = self.forgotten = (
-            0  # the archive's count when last read, and how many rows it had dropped
-        )
+        self.heard = 0  # the archive's count when it was last read
+        self.forgotten = 0  # how many rows it had dropped by then
 
     def refresh(self) -> int:
         """Read what the archive has been told since the last time, and say how many rows that is."""
@@ -60,5 +58,7 @@ class Memory:
 
 
 def has_earlier_twin(points: Array) -> Mask:
-    lengths = squares(points)
-    return np.asarray(np.tril(lengths[:, None] + lengths - 2 * points @ points.T < TWIN**2, -1).any(axis=1))
+    products = points.dot(points.T)
+    halves = products.diagonal() / 2
+    twins = halves[:, None] + halves - products < TWIN**2 / 2  # each row is its own twin
+    return np.asarray(twins.argmax(axis=1) < np.arange(len(points)))

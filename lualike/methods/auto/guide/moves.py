@@ -14,13 +14,15 @@ SHORTEST, LONGEST = 0.02, 1.0  # the sd of a step, in ranges, is log-uniform bet
 def mutate(cube: Cube, rows: Array, rng: np.random.Generator, shorter: float = 1) -> Array:
     """Change a few active cells of each row. `shorter` scales the steps."""
     layout, n = cube.layout, len(rows)
-    free = layout.lo < layout.hi
-    active = layout.active(rows) & free
-    chosen = rng.random(rows.shape) * active.sum(axis=1, keepdims=True) < rng.geometric(ALONE, (n, 1)) - 1
-    chosen[np.arange(n), (rng.random(rows.shape) + active).argmax(axis=1)] = True
-    steps = np.zeros(rows.shape)
-    sd = shorter * np.exp(rng.uniform(math.log(SHORTEST), math.log(LONGEST), (n, 1)))
-    steps[:, cube.columns] = normals(rng, n, cube.d) * sd * cube.width
+    free, (count, length) = layout.lo < layout.hi, rng.random((2, n, 1))
+    active = layout.active(rows) & free if layout.conditional else free
+    further = np.floor(np.log1p(-count) / math.log(1 - ALONE))  # geometric
+    draws, order = rng.random((2, *rows.shape))
+    chosen = draws * active.sum(axis=-1, keepdims=True) < further
+    chosen[np.arange(n), (order + active).argmax(axis=1)] = True
+    shortest = np.zeros(layout.d)
+    shortest[cube.columns] = shorter * SHORTEST * cube.width
+    steps = normals(rng, n, layout.d) * np.exp(math.log(LONGEST / SHORTEST) * length) * shortest
     moved = layout.inward(rows.copy()) + steps
     moved = layout.clip(layout.exponentiate(moved) if layout.logs.size else moved)
     if layout.discrete:  # an integer takes at least a whole step, and a symbol any other value

@@ -15,6 +15,8 @@ PRIOR_MOVES, PRIOR_TIES = 1, 0.1  # made-up counts, so that a column is taken to
 
 def silences(rows: Array, outcomes: Array) -> Array | None:
     """For each column, the log of the chance that changing it changes nothing. None if no outcomes tie."""
+    if len(set(outcomes[:, 0].tolist())) == len(rows):
+        return None
     tied = (outcomes[:, None] == outcomes).all(axis=2)
     if np.count_nonzero(tied) == len(rows):
         return None

@@ -36,8 +36,9 @@ class Surrogate:
         values, self.thresholds = map(np.array, zip(*warped, strict=True))
         self.processes += [GaussianProcess(self.features) for _ in range(len(self.processes), len(values))]
         self.fails = not worked.all()
+        x = memory.x[worked] if self.fails else memory.x
         for process, y in zip(self.processes, values, strict=True):
-            process.fit(memory.x[worked], y, steps)
+            process.fit(x, y, steps)
             if self.fails:
                 process.believe(memory.x[~worked])
         if self.fails:

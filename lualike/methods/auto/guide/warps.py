@@ -21,14 +21,14 @@ NEARLY_EQUAL = 0.2  # the share of the rows that count as meeting an equality
 
 
 def standardised(values: Array, threshold: float) -> Warped:
-    mean = values.sum() / len(values)
-    sd = np.sqrt(np.square(values - mean).sum() / len(values)) or 1.0
-    return (values - mean) / sd, (threshold - mean) / sd
+    gaps = values - (mean := values.sum() / len(values))
+    sd = (gaps.dot(gaps) / len(values)) ** 0.5 or 1.0
+    return gaps / sd, (threshold - mean) / sd
 
 
 def typical(sizes: Array) -> float:
     """The median of the distinct sizes, so that a plateau counts once. Never 0."""
-    distinct = np.unique(sizes)
+    distinct = sorted(set(sizes.tolist()))
     return float(distinct[len(distinct) // 2]) or 1.0
 
 
@@ -80,6 +80,8 @@ def excesses_of(scores: Scores) -> Array:
 
 def beaten(goals: Array, excesses: Array) -> Array:
     """For each row, how many others are better: nearer to the limits, or as near and ahead in every goal."""
+    if goals.shape[1] == 1 and not excesses.size:
+        return np.sort(goals[:, 0]).searchsorted(goals[:, 0]).astype(float)
     missed = np.maximum(excesses, 0).sum(axis=1)
     no_worse = (goals.T[:, :, None] >= goals.T[:, None]).all(axis=0)
     better = np.where(missed[:, None] == missed, no_worse & ~no_worse.T, missed[:, None] > missed)

@@ -96,7 +96,7 @@ class Guide:
 
     def best(self, parents: Array, pending: Array, n: int) -> Array:
         """Up to n unseen rows, with the most merit first."""
-        for _ in range(self.effort):
+        for _ in range(EFFORT if len(pending) else self.effort):  # a pending row has spoilt the finalists
             rows = self.branches.owed(self.candidates(parents), pending)
             if len(rows):
                 rows = rows.take((-self.surrogate.merit(rows)).argsort(kind="stable"), 0)

@@ -26,10 +26,10 @@ class Answer(NamedTuple):
 class Best:
     """The lowest cost among the feasible, or else the nearest miss. The earlier trial wins a tie."""
 
-    noisy = False
+    eager = False  # whether it must `catch_up` after every `see`
 
-    def __init__(self, goal: Goal) -> None:
-        self.goal = goal
+    def __init__(self, goal: Goal, exact: bool = False) -> None:
+        self.goal, self.exact = goal, exact  # whether f was declared to be
         self.cost = math.inf  # of the best feasible evaluation
         self.rank = math.inf, -math.inf, -1  # the leader's violation, cost and trial
         self.leader: tuple[Outcomes, int] | None = None  # and where it is
@@ -53,6 +53,20 @@ class Best:
             self.rank, self.leader = rank, (outcomes, k)
             self.cost = math.inf if violation else cost
 
+    def catch_up(self) -> None:
+        """Before the answer is read. Until then, it may not know that f is noisy."""
+
+    def noisy(self) -> bool | None:
+        """None if nobody has checked."""
+        return False if self.exact else None
+
+    def meets(self, target: float) -> bool:
+        return self.cost <= target
+
+    def doubted(self) -> Outcomes | None:
+        """The best evaluation, if it should be made again before a run ends on it."""
+        return None
+
     def missed(self) -> float:
         """How far the answer misses the limits: 0 if it meets them, and +inf if there is none."""
         return self.rank[0]
@@ -69,8 +83,8 @@ def led_by(leader: tuple[Outcomes, int] | None) -> Answer:
 class Front(Best):
     """The feasible evaluations that no other beats in every goal. `cost` follows the first goal."""
 
-    def __init__(self, goal: Goal) -> None:
-        super().__init__(goal)
+    def __init__(self, goal: Goal, exact: bool = False) -> None:
+        super().__init__(goal, exact)
         self.parts: list[Outcomes] = []  # the front, then newcomers. It only grows, or is replaced
         self.room = SIFT_ROWS
 
@@ -112,9 +126,9 @@ def nearest_ideal(goal: Goal, parts: list[Outcomes], n: int) -> Answer:
 
 def tracker(plan: Plan) -> Best:
     if plan.goal.several:
-        return Front(plan.goal)
+        return Front(plan.goal, plan.noisy is False)
     if plan.method is not None or plan.noisy is False:
-        return Best(plan.goal)
-    from .estimate import Estimate  # here, to keep `import lualike` quick
+        return Best(plan.goal, plan.noisy is False)
+    from .watchful import Watchful  # here, to keep `import lualike` quick
 
-    return Estimate(plan.goal, bool(plan.noisy))
+    return Watchful(plan.goal, bool(plan.noisy))

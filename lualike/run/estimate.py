@@ -1,4 +1,4 @@
-"""The answer when f may be noisy. It follows from the outcomes alone.
+"""The answer when f is noisy. It follows from the outcomes alone.
 
 The method names the point that it believes best by measuring it several times running: a block. The answer
 is the point of the latest block, and its value is the mean of its evaluations since it was first named.
@@ -7,31 +7,24 @@ Only a rival that is better by more than luck can explain takes its place.
 
 import math
 from collections import deque
-from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from ..methods.auto.noise.witness import Witness, block_size
 from ..model.kernels.layout import keys
-from .best import Answer, Best, led_by
+from .best import Answer
 from .goal import Goal
 from .outcomes import Outcomes, merged
 from .replicates import Replicates, Scatter, averaged, pooled, scatter_of
 
 RECENT = 2**14  # trials, and points, that are remembered
-RECENT_CELLS = 2**20  # in the rows that are kept in case f turns out to be noisy
 BLOCKS = 12  # that have a say in the scatter
 BEYOND_LUCK = 1.5  # standard errors past those by which the luckiest of all the evaluations should lead
 
 
-class Estimate(Best):
-    """Until f is seen to vary, it is a `Best`. Then `cost` is the estimate, or +inf before any block."""
-
-    def __init__(self, goal: Goal, noisy: bool) -> None:
-        super().__init__(goal)
-        self.noisy, self.witness, self.count = noisy, Witness(), 0
-        self.unread, self.unread_rows = deque[Outcomes](), 0  # from before f was seen to vary
+class Estimate:
+    def __init__(self, goal: Goal, witness: Witness) -> None:
+        self.goal, self.witness, self.count = goal, witness, 0
         self.points: dict[bytes, Replicates] = {}
         self.recent: dict[int, tuple[bytes, Outcomes, int]] = {}  # by trial: its row's key, and where it is
         self.scatters = deque[Scatter](maxlen=BLOCKS)
@@ -40,29 +33,10 @@ class Estimate(Best):
         self.flukes = False  # whether a rival has failed its second evaluation. Then one is never enough
         self.steady = True  # whether each block's evaluations have agreed in every limited measurement
 
-    def see(self, outcomes: Outcomes, prior: bool = False) -> None:
-        super().see(outcomes)
-        if outcomes.notes and any(note.outside is not None for note in outcomes.notes):
-            outcomes = outcomes.take([k for k, note in enumerate(outcomes.notes) if note.outside is None])
-        self.count += len(outcomes.trials)
-        if self.witness.gaps is None and outcomes.trials:
-            leader = self.leader and self.leader[0].rows[self.leader[1]]
-            self.noisy |= self.witness.see(outcomes.rows, self.goal.scores(outcomes), leader)
-        if not self.noisy:
-            self.unread.append(outcomes)
-            self.unread_rows += len(outcomes.trials)
-            while self.unread_rows > min(RECENT, RECENT_CELLS // outcomes.rows.shape[1]):
-                self.unread_rows -= len(self.unread.popleft().trials)
-        elif self.rank[:2] != (0, -math.inf):
-            while self.unread:
-                self.read(self.unread.popleft(), in_blocks=False)
-            self.read(outcomes, in_blocks=not prior)
-            named = self.cost_of(self.named) if self.named and not missed(self.named) else math.inf
-            self.cost = self.rival.cost if self.rival else named
-
     def read(self, outcomes: Outcomes, in_blocks: bool) -> None:
         costs = self.goal.scores(outcomes).costs.tolist() if outcomes.trials else []
         for k, key in enumerate(keys(outcomes.rows) if costs else ()):
+            self.count += 1
             if costs[k] < math.inf:
                 (point := self.points.setdefault(key, Replicates())).add(outcomes, k, costs[k])
                 self.consider(point)
@@ -143,16 +117,20 @@ class Estimate(Best):
             self.consider(point)
 
     def missed(self) -> float:
-        return super().missed() if not self.named else 0 if self.rival else missed(self.named)
+        return missed(self.named) if self.named and not self.rival else 0
+
+    def cost(self) -> float:
+        """Of the answer, or +inf until a block has met the limits."""
+        if self.rival:
+            return self.rival.cost
+        return self.cost_of(self.named) if self.named and not missed(self.named) else math.inf
 
     def cost_of(self, answer: Answer) -> float:
         assert answer.pick
         return self.goal.sign * answer.pick.values.item()
 
-    def snapshot(self) -> Callable[[], Answer]:
+    def answer(self) -> Answer | None:
         """Before the first block, a point that was measured only once has no known error."""
-        if not self.noisy or self.cost == -math.inf:
-            return super().snapshot()
         answer, point, sd = self.named, self.rival, self.sd()
         if not answer:
             feasible = [each for each in list(self.points.values()) if each.feasible]
@@ -160,11 +138,7 @@ class Estimate(Best):
         if point:
             answer = self.estimated(point.since(0), sd)
             answer = answer if self.named or point.n > 1 else answer._replace(stderr=math.nan)
-        return partial(settled, answer, self.leader)
-
-
-def settled(answer: Answer | None, leader: tuple[Outcomes, int] | None) -> Answer:
-    return answer or led_by(leader)._replace(stderr=math.nan)
+        return answer
 
 
 def missed(answer: Answer) -> float:

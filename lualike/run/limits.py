@@ -39,13 +39,14 @@ class Limits:
         self.deadline = monotonic() + (self.seconds or math.inf)
         self.tol = None if tol is None else checks.number("tol", tol, "at least 0", lambda v: v >= 0)
         self.to_beat, self.gained_at = math.inf, 0
+        driver.best.eager = tol is not None
 
     def reason(self) -> str | None:
         """Why no more evaluations may start, if that is so."""
         driver = self.driver
         if driver.diverged:
             return "diverged"
-        if driver.best.cost <= self.target:
+        if driver.best.cost <= self.target and driver.best.meets(self.target):
             return "target"
         if driver.nfev >= self.budget:
             return driver.ended or "budget"

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Callback = Callable[[Result], Any]
 GLANCE = 0.05  # seconds between looks at the clock and at other processes' work
+CONFIRMATIONS = 8  # at most, of a target
 
 
 class Loop:
@@ -66,6 +67,17 @@ class Loop:
             if workers.error is not None:
                 raise workers.error
         return found[0]
+
+    def confirmed(self, workers: "Inline | Pool") -> bool:
+        """Whether the target is still met, once the point that met it has been measured again."""
+        for _ in range(CONFIRMATIONS):
+            if self.driver.nfev >= self.limits.budget or not (old := self.driver.best.doubted()):
+                break
+            new = self.once(workers, old._replace(trials=[self.driver.asked]))
+            with self.storage:  # to the method, it is a measurement made elsewhere
+                self.storage.file(new._replace(trials=[self.driver.asked]), told=True, prior=True)
+            self.report()
+        return self.limits.reason() == "target"
 
     def singly(self, inline: Inline, trials: Sequence[int], rows: Array) -> None:
         for k in range(len(trials)):

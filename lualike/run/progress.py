@@ -57,9 +57,10 @@ class Progress:
 
     def standing(self, unfiled: list[float]) -> str:
         best, sign = self.driver.best, self.driver.goal.sign
+        best.eager = True  # this thread may only read
         if best.leader and (missed := best.missed()):
             return f"none feasible, nearest miss {missed:.3g}"
-        if best.noisy:
+        if best.noisy():
             pick, _, stderr, _ = best.snapshot()()
             known = pick and stderr >= 0 and with_error(pick.values.item(), stderr)
             return f"best {known}" if known else "no estimate yet"

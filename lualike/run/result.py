@@ -27,6 +27,7 @@ class Result:
 
     def __init__(self, storage: Storage, reason: str | None = None, idle: float = 0) -> None:
         driver = storage.driver
+        driver.best.catch_up()
         self._plan, self._goal, self._space = (
             driver.plan._replace(method=None, allowed=None),
             driver.goal,
@@ -43,8 +44,8 @@ class Result:
         self.nfev = driver.nfev
         self.reason = reason or ("diverged" if driver.diverged else driver.ended)
         """Why the search stopped, or None if it has not."""
-        self.noisy = driver.best.noisy
-        """Whether f was declared to be noisy, or was seen to be."""
+        self.noisy = driver.best.noisy()
+        """Whether f was declared or seen to be noisy, or None if no repeat has shown either."""
         if driver.nfev and driver.best.missed():
             self.reason = "failed" if driver.best.leader is None else "infeasible"
         self.success = not driver.best.missed() and not driver.diverged
@@ -76,8 +77,8 @@ class Result:
 
     @property
     def stderr(self) -> float:
-        """The standard error of `fun`: 0 on an exact f, and NaN on a noisy one until `x` is repeated."""
-        return self._answer.stderr
+        """The standard error of `fun`: 0 on an exact f, and NaN while that or the error is unknown."""
+        return math.nan if self.noisy is None else self._answer.stderr
 
     @property
     def repeats(self) -> int:
@@ -157,7 +158,7 @@ class Result:
             > MOSTLY * self.nfev,
             "nothing beat the start": unbeaten,
             "f is noisy, and x has not been measured again: fun is the luckiest value so far": pick
-            and math.isnan(self.stderr),
+            and math.isnan(self._answer.stderr),
             "no point met the limits: this is the nearest miss": self.reason == "infeasible",
             f"{self._outside} points are outside the space, and cannot be the answer": self._outside,
             f"workers were idle {self._idle:.0%} of the time, waiting for each batch to end: "

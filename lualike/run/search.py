@@ -150,7 +150,10 @@ class Search:
                 self._fix_batch(pool.size if pool else 1, limits.budget)
                 if progress or (progress is None and watched()):
                     stack.callback(Progress(inline, limits, bool(progress)).close)
-                self._reason = self._parallel(loop, pool) if pool else loop.serial(inline)
+                go = partial(self._parallel, loop, pool) if pool else partial(loop.serial, inline)
+                while (reason := go()) == "target" and not loop.confirmed(pool or inline):
+                    pass
+                self._reason = reason
         except BaseException as error:
             vars(error)["partial_result"] = Result(self._storage)
             raise

@@ -8,10 +8,10 @@ import pytest
 from numpy.random import default_rng
 
 from lualike import INT, Search, maximize, minimize, read_journal
-from lualike.run.estimate import Estimate
 from lualike.run.goal import Goal
 from lualike.run.outcomes import Outcomes
 from lualike.run.result import with_error
+from lualike.run.watchful import Watchful
 
 SQUARE = [(-5, 5), (-3, 7)]
 
@@ -29,7 +29,7 @@ def answer_of(result):
 
 
 def books_after(cells, costs, order=None):
-    books = Estimate(Goal(), noisy=True)
+    books = Watchful(Goal(), noisy=True)
     for k in order or range(len(cells)):
         books.see(Outcomes([k], np.array([[cells[k]]], float), np.array([costs[k]], float)))
     pick, _, _, repeats = books.snapshot()()
@@ -66,7 +66,7 @@ def test_a_block_that_is_plainly_worse_is_passed_over():
 
 @pytest.mark.parametrize(("earlier", "least", "most"), [([0, 0.1, 90], 10, 50), ([50, 100, 150], 0.05, 0.5)])
 def test_an_earlier_block_widens_the_error_only_if_it_was_at_the_same_level(earlier, least, most):
-    books, rows = Estimate(Goal(), noisy=True), np.repeat([[1.0], [2]], 3, axis=0)
+    books, rows = Watchful(Goal(), noisy=True), np.repeat([[1.0], [2]], 3, axis=0)
     books.see(Outcomes(range(6), rows, np.array([*earlier, -0.1, 0, 0.1])))
     assert least < books.snapshot()().stderr < most
 
@@ -104,7 +104,7 @@ def test_a_block_leaves_out_its_failures():
 )
 def test_one_evaluation_within_a_limit_beats_a_block_outside_it_only_if_the_limit_is_exact(sizes, answer):
     goal = Goal("cost", constraints={"size": (None, 1)})
-    books, returned = Estimate(goal, noisy=True), [{"cost": k, "size": size} for k, size in enumerate(sizes)]
+    books, returned = Watchful(goal, noisy=True), [{"cost": k, "size": size} for k, size in enumerate(sizes)]
     books.see(goal.outcomes(None, range(4), np.array([[1.0], [2], [2], [2]]), returned))
     assert (books.snapshot()().pick.rows.item(), books.missed()) == (answer, 0 if answer == 1 else 2)
 

@@ -83,7 +83,7 @@ def test_the_default_budget_is_1000_a_free_column_and_each_bare_run_adds_that():
 
 @every_method
 def test_a_target_stops_at_the_first_value_that_is_good_enough(method):
-    result = minimize(sphere, SQUARE, method=method, target=0.1, seed=0)
+    result = minimize(sphere, SQUARE, method=method, target=0.1, seed=0, noisy=False)
     assert result.reason == "target" and result.costs[-1] <= 0.1 < result.costs[:-1].min(initial=1)
 
 

@@ -111,6 +111,7 @@ class Journal(Storage):
         space, objectives = self.driver.space, self.replay.objectives
         mark = fingerprint(f, sorted(fingerprint(symbol) for symbol in space.symbols if callable(symbol)))
         self.refresh()
+        self.driver.best.catch_up()
         best, proven = self.driver.best.snapshot()().pick, objectives.proven
         if proven not in (None, mark) and best and again:
             check_same(self.path, space.point(best.rows[0]), best, again(best))

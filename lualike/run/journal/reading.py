@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from ...methods.random_search import random_search
 from ...model.space import Space
 from ..driver import Driver
 from ..plan import Plan
@@ -36,7 +37,7 @@ def read_back(path: str) -> Storage:
         space = Space(rebuild(header["space"]))
         plan = Plan(space, goal_of(header), header["seed"], np.empty((0, space.layout.d)))
         noisy = bool(header["noisy"]) if "noisy" in header else None
-        plan = plan._replace(noisy=noisy if header.get("method") == "auto" else False)
+        plan = plan._replace(noisy=noisy, method=None if header.get("method") == "auto" else random_search)
         replay = Replay(path, Driver(plan), None, seeded=False)
     except MALFORMED as error:
         raise ValueError(f"the header of the journal {path} is damaged: {error}") from None

@@ -1,12 +1,13 @@
 """With noisy=None, "auto" finds out whether f is noisy, and pays little to do so."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from numpy.random import default_rng
 
-from lualike import INT, SYM, Search, minimize
+from lualike import INT, SYM, Search, minimize, read_journal
 
 SQUARE = [(-5, 5), (-3, 7)]
 
@@ -91,7 +92,7 @@ def test_a_noisy_small_space_is_never_exhausted(space):
     assert result.reason == "budget" and result.stderr > 0
 
 
-@pytest.mark.parametrize(("space", "budget"), [([INT(0, 9)], 20), ([(0, 9)], 420)], ids=["small", "real"])
+@pytest.mark.parametrize(("space", "budget"), [([INT(0, 9)], 20), ([(0, 9)], 40)], ids=["small", "real"])
 def test_tosses_of_a_coin_are_found_out(space, budget):
     def found(seed):
         search, rng = Search(space, seed=seed), default_rng(seed)
@@ -107,10 +108,63 @@ def test_a_prior_that_was_rounded_does_not_make_f_look_noisy():
     assert not search.run(bowl, budget=12).noisy
 
 
-def test_a_taught_method_does_not_look_for_noise():
-    rng = default_rng(0)
-    result = minimize(lambda x: rng.normal(), [INT(0, 3)], method="random", budget=20, seed=0)
-    assert (result.noisy, result.fun) == (False, result.costs.min())
+@pytest.mark.parametrize(
+    "options", [{"goal": "a", "method": "cem"}, {"goal": ["a", "b"]}, {"goal": "a", "budget": 3}]
+)
+def test_where_nobody_checked_the_error_is_unknown_unless_f_is_declared_exact(options, tmp_path):
+    def run(**more):
+        return minimize(lambda x: {"a": x[0], "b": x[1]}, SQUARE, seed=0, **{"budget": 6} | options | more)
+
+    for result in run(journal=tmp_path / "j"), read_journal(tmp_path / "j"):
+        assert result.noisy is None and math.isnan(result.stderr) and "luckiest" not in str(result)
+    assert (run(noisy=False).noisy, run(noisy=False).stderr) == (False, 0)
+
+
+@pytest.mark.parametrize("odds", [0.1, 0.9], ids=["rare losses", "rare gains"])
+def test_an_f_that_is_exact_but_for_rare_events_is_found_out(odds):
+    def found(seed):
+        rng = default_rng(seed)
+        f = lambda x: bowl(x) + 100 * (rng.random() < odds)  # noqa: E731
+        return minimize(f, SQUARE, budget=60, seed=seed, callback=lambda result: result.noisy).noisy
+
+    assert sum(map(found, range(10))) >= 7
+
+
+@pytest.mark.parametrize(
+    ("draw", "target"),
+    [(lambda rng: rng.normal(), -0.5), (lambda rng: rng.random() < 0.6, 0), (lambda rng: rng.poisson(3), 1)],
+    ids=["normal", "win or lose", "counts"],
+)
+def test_a_fluke_does_not_meet_the_target(draw, target):
+    for seed in range(6):
+        f = lambda x, rng=default_rng(seed): float(draw(rng))  # noqa: B008, E731
+        assert minimize(f, SQUARE, budget=25, target=target, seed=seed).reason == "budget"
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_exact_f_confirms_its_target_once_and_its_journal_replays(workers, tmp_path):
+    with ThreadPoolExecutor(2) as pool:
+        options = {
+            "seed": 0,
+            "workers": pool if workers > 1 else 1,
+            "batch": workers,
+            "journal": tmp_path / "j",
+        }
+        first, again = (minimize(bowl, SQUARE, target=1e-3, **options) for _ in range(2))
+        longer = minimize(bowl, SQUARE, budget=first.nfev + 4, **options)
+    assert (first.reason, first.stderr, first.costs[-1], again.nfev) == ("target", 0, first.fun, first.nfev)
+    assert repeats_by(first)[-1] == 2 and "departed" not in str(longer)
+
+
+def test_noise_that_begins_late_in_a_long_run_reaches_the_books():
+    rng, made = default_rng(0), []
+
+    def f(x):
+        made.extend(x)
+        return np.sum((x - 1.3) ** 2, axis=1) + (len(made) > 600) * rng.normal(size=len(x))
+
+    result = minimize(f, SQUARE, vectorized=True, batch=200, budget=6000, seed=0)
+    assert result.noisy and abs(result.fun) < 4 * result.stderr < 1.5
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 """The `lualike` command. docs/cli.md is its manual.
 
-`options`, `columns` and `goals` read the command line, and `study` makes a search of them and the journal.
-
-`tune` runs that search on a `program`, which fills in a `template`, runs it as a `child` process, and finds
-in its `output` a `costline` or `measurements`. `memory` and `probation` catch a program that has changed or
-is broken. `laboratory` asks and tells through `sheets`, whose rows are `entries` and numbers `numerals`.
-`summary` and `report` show a result.
+options.py    the command line; columns.py and goals.py read its parts
+study.py      a search, from those and from the journal
+tuning/       `minimize` and `maximize`
+laboratory/   `ask` and `tell`
+report.py     `report`
+lessons.py    `demo`
+summary.py    a result as text or JSON; sheets.py reads and writes CSV; files.py guards what is overwritten
 """
 
 import io

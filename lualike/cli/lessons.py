@@ -20,6 +20,7 @@ from ..plot import animate, generations, landscape, save, shaker, trace
 from ..plot.canvas import pyplot
 from ..problems import DECOY_MINIMUM, DECOY_TRAP, decoy, rosenbrock
 from ..run.optimize import minimize
+from .files import check_output
 
 DECOY_START, DECOY_STEPS, DECOY_SEEDS = [NUM(-2, 2.3), NUM(-2, 2.3)], 48, 200
 
@@ -30,7 +31,7 @@ def two_wells(x: Any) -> float:
 
 
 def cem(plot: str | None = None) -> None:
-    check_picture(plot)
+    check_ready(plot)
     print("Minimise -exp(-(x-2)^2) - 0.8 exp(-(x+2)^2), whose minimum is -1 at x = 2.")
     print("From NUM(-6, 10), each generation samples 100 points and refits to the best 10.\n")
     run = trace(two_wells, [NUM(-6, 10)], method=CEM(100, top(10), alpha=1), steps=8, seed=0)
@@ -64,7 +65,7 @@ def escapes(q: float) -> NDArray[np.bool]:
 
 
 def decoy_lesson(plot: str | None = None) -> None:
-    check_picture(plot)
+    check_ready(plot)
     print("The decoy landscape has its minimum, -2.6261, at (1.761, 1.761), and a decoy, -2.2268, at")
     print(f"(-2.050, -0.929). CEM starts near the decoy, and runs {DECOY_STEPS} generations of 120.\n")
     print(f"Over {DECOY_SEEDS} seeds (each share is good to about {100 / DECOY_SEEDS**0.5:.0f} points):")
@@ -91,7 +92,7 @@ def decoy_lesson(plot: str | None = None) -> None:
 
 
 def ras(plot: str | None = None) -> None:
-    check_picture(plot)
+    check_ready(plot)
     print("Minimise Rosenbrock's valley on [-5, 10]^2, whose minimum is 0 at (1, 1), with RAS from (-3, -3).")
     print(
         "A step takes one or two evaluations. The box's length and width are its basis's singular values.\n"
@@ -107,11 +108,12 @@ def ras(plot: str | None = None) -> None:
     draw(plot, lambda k: shaker(run, step=400 if k is None else k, **view), frames)
 
 
-def check_picture(path: str | None) -> None:
+def check_ready(path: str | None) -> None:
     """Refuse before the lesson runs, not after."""
     if path is not None:
         if Path(path).suffix.lower() not in (".png", ".gif"):
             raise ValueError(f"a lesson's picture must be a .png or .gif file, got {path!r}")
+        check_output("--plot", path)
         pyplot()
 
 

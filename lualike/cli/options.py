@@ -11,10 +11,9 @@ from ..methods import NAMED
 from ..model import checks
 from . import goals
 from .columns import KINDS, column, condition
-from .demo import demo
-from .laboratory import ask, tell
+from .laboratory.ask_tell import ask, tell
 from .report import report
-from .tune import tune
+from .tuning.tune import tune
 
 PATIENCE = 8  # a program that fails on half of its space starts this badly once in 256 runs
 JSON = "print the result as one JSON object"
@@ -145,8 +144,15 @@ def add_viewers(add_parser: Callable[..., Parser]) -> None:
 
     sub = add_parser("demo", help="run a lesson of the tutorial")
     sub.set_defaults(action=demo)
-    sub.add_argument("lesson", help="cem, decoy or ras")
+    sub.add_argument("lesson", choices=("cem", "decoy", "ras"))
     sub.add_argument("--plot", metavar="FILE", help="draw it too, as a .png or a .gif")
+
+
+def demo(options: Namespace) -> int:
+    from .lessons import LESSONS  # here, because no other command needs the pictures
+
+    LESSONS[options.lesson](options.plot)
+    return 0
 
 
 def add_columns(parser: Parser) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..run.evaluations import unused
 from ..run.journal.reading import read_back
-from ..run.result import Result
+from ..run.result import Result, listed
 from . import sheets
 from .columns import Columns, by_name, values_of
 from .files import check_picture, check_table
@@ -26,7 +26,7 @@ def report(options: Namespace) -> int:
     if options.csv and options.plot and os.path.realpath(options.csv) == os.path.realpath(options.plot):
         raise ValueError(f"--csv and --plot both name {options.csv}: give each its own file")
     if options.csv:
-        table = table_of(result, columns)
+        table = spreadsheet_table(result, columns)
         sheets.write(options.csv, [list(table), *zip(*table.values(), strict=True)], options.decimal)
     if options.plot:
         plot.report(result, options.plot)
@@ -47,13 +47,7 @@ def by_column(shares: dict[Any, float], columns: Columns) -> dict[str, float]:
     return {str(key) if str(key) in columns else f"x{key}": share for key, share in shares.items()}
 
 
-def listed(trials: list[int], most: int = 12) -> str:
-    """As in "trials 3, 7"."""
-    numbers = ", ".join(map(str, trials[:most])) + f" and {len(trials) - most} more" * (len(trials) > most)
-    return numbers and f"trial{'s' * (len(trials) > 1)} {numbers}"
-
-
-def table_of(result: Result, columns: Columns) -> dict[str, list[Any]]:
+def spreadsheet_table(result: Result, columns: Columns) -> dict[str, list[Any]]:
     """`Result.table()`, with whole numbers as such, and the front marked."""
     table = {str(name): cells for name, cells in result.table().items()}
     points = [values_of(item.x, columns) for item in result.history]

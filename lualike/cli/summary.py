@@ -14,7 +14,6 @@ import numpy as np
 from ..run.evaluations import Evaluation
 from ..run.result import Result, with_error
 from .columns import Columns, values_of
-from .costline import shortened
 from .goals import spelt
 
 REASONS_SHOWN = 5
@@ -27,6 +26,14 @@ def say(message: str) -> None:
     if sys.stderr:
         with suppress(OSError):
             print(message, file=sys.stderr)
+
+
+def shown(text: str) -> str:
+    return repr(shortened(text))
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= 210 else f"{text[:100]} ... {text[-100:]}"
 
 
 def as_text(result: Result, columns: Columns, more: Mapping[str, str | None]) -> str:

@@ -54,6 +54,7 @@ class Brief(NamedTuple):
     allowed: Callable[[Array], Mask] | None = None  # no row that fails this may be handed out
     noisy: bool | None = None  # whether a row's cost varies; None if that is to be found out
     goals: int = 1
+    waiting: Sequence[tuple[int, Array]] = ()  # trials that an earlier method asked for, with their rows
 
 
 class Strategy(Protocol):

@@ -36,13 +36,12 @@ class Best:
 
     def see(self, outcomes: Outcomes, prior: bool = False) -> None:
         values, violations = outcomes.values, outcomes.violations
-        if violations is None and values.ndim == 1:  # most runs come this way for every batch
-            sign = self.goal.sign
-            k = 0 if len(values) == 1 else int(values.argmin() if sign > 0 else values.argmax())
-            if (cost := sign * values.item(k)) > self.cost:
-                return None
-            if cost < math.inf:  # not so for a NaN, at which argmin stops
-                return self.challenge(outcomes, k, 0, cost)
+        first, sign = values[:, 0] if self.goal.several else values, self.goal.sign
+        k = 0 if len(first) == 1 else int(first.argmin() if sign > 0 else first.argmax())
+        if (cost := sign * first.item(k)) > self.cost:  # most batches end here
+            return None
+        if violations is None and first is values and cost < math.inf:  # not so for a NaN, where argmin stops
+            return self.challenge(outcomes, k, 0, cost)
         costs = self.goal.first_costs(values)
         missed = np.where(costs < math.inf, 0 if violations is None else violations, math.inf)
         k = int(np.lexsort((costs, missed))[0])

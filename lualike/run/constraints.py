@@ -1,7 +1,7 @@
 """Limits on measurements, and how far an evaluation misses them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,14 +27,34 @@ class Constraints:
         self.at = np.empty(0, np.intp)
         self.sign = self.limit = self.slack = np.empty(0)
 
-    def excess(self, measures: Measures) -> Array:
-        parts = [cells_of(measures, name) for name in self.limits]
-        sizes = list(map(len, parts))
+    def cells(self, measures: Measures) -> list[float]:
+        """One evaluation's limited measurements, end to end."""
+        cells: list[float] = []
+        sizes = []
+        for name in self.limits:
+            value = measures.get(name)
+            cells += (part := [value] if type(value) is float else cells_of(measures, name).tolist())
+            sizes.append(len(part))
         if self.sizes is None:
             self.lay_out(sizes)
         elif sizes != self.sizes:
             raise ValueError(f"the lengths of {list(self.limits)} changed from {self.sizes} to {sizes}")
-        return np.asarray(self.sign * (np.concatenate(parts).take(self.at) - self.limit))
+        return cells
+
+    def judge(self, cells: Sequence[list[float] | None]) -> tuple[list[Array | None], Array]:
+        """From the `cells` of some evaluations: the excess of each, and how far it misses the limits in all.
+
+        That is 0 if every limit is met, and +inf if a measurement is NaN. A failure has None and 0.
+        """
+        if self.sizes is None:
+            return [None] * len(cells), np.zeros(len(cells))
+        excess = self.sign * (stacked(cells, sum(self.sizes)).take(self.at, 1) - self.limit)
+        missed = np.fmin(np.add.reduce(misses(excess, self.slack), 1), math.inf)
+        each: list[Array | None] = [excess[k] for k in range(len(cells))]
+        for k, some in enumerate(cells):
+            if some is None:
+                each[k], missed[k] = None, 0
+        return each, missed
 
     def lay_out(self, sizes: list[int]) -> None:
         ends = []
@@ -48,11 +68,6 @@ class Constraints:
         self.sign = np.append(np.ones(len(above)), -np.ones(len(below)))
         self.slack = EQUAL * np.maximum(abs(self.limit), 1) * (lo == hi)[self.at]
         self.sizes = sizes
-
-    def violation(self, excess: Array) -> float:
-        """0 if every limit is met, and +inf if a measurement is NaN."""
-        missed = float(misses(excess, self.slack).sum())
-        return missed if missed < math.inf else math.inf
 
     def described(self) -> dict[str, Any]:
         """As JSON can hold them, and as the constructor takes them."""
@@ -77,6 +92,12 @@ def checked_pair(name: str, pair: Any) -> Array:
     return ends
 
 
+def stacked(vectors: Sequence[Any], width: int) -> Array:
+    """As the rows of one array, with a row of NaN for each None."""
+    filled = [np.full(width, math.nan) if vector is None else vector for vector in vectors]
+    return np.array(filled, float).reshape(len(filled), width)
+
+
 def cells_of(measures: Measures, name: str) -> Array:
     if name not in measures:
         raise ValueError(f"there is no measurement {name!r} among {list(measures)}")
@@ -84,4 +105,4 @@ def cells_of(measures: Measures, name: str) -> Array:
     cells = np.array(math.nan if value is None else value, ndmin=1)
     if cells.dtype.kind not in "fiub":
         raise TypeError(f"the measurement {name!r} must be a number or an array of numbers, got {value!r}")
-    return cells.astype(float)
+    return cells.astype(float, copy=False)

@@ -34,7 +34,8 @@ class Driver:
         self.strategy: Strategy | None = None
         self.news: list[Outcomes] | None = []  # for the method. None means all that is on record
         self.repeats: Repeats | None = None  # made when it is first needed
-        self.asked = self.nfev = self.priors = self.outside = 0
+        self.asked = self.nfev = self.priors = 0
+        self.outside: list[int] = []  # the trials whose points are outside the space. It only grows
         self.restarts = 0  # how often the method has been dropped
         self.ended: str | None = None
         self.diverged = False
@@ -75,7 +76,10 @@ class Driver:
     def begin(self) -> Strategy:
         plan, inherited = self.plan, self.nfev if self.nfev > self.priors else 0
         model, goals = self.space.model, len(self.goal.names) or 1
-        brief = Brief(model, plan.starts, plan.batch or 1, plan.vectorized, plan.allowed, plan.noisy, goals)
+        waiting = sorted(self.pending.rows().items())
+        brief = Brief(
+            model, plan.starts, plan.batch or 1, plan.vectorized, plan.allowed, plan.noisy, goals, waiting
+        )
         if plan.method is None:
             from ..methods.auto.noise.watch import default_strategy  # here, to keep `import lualike` quick
             from ..methods.auto.threads import OneThread
@@ -120,9 +124,10 @@ class Driver:
         if self.repeats is not None and (prior or self.plan.keep_history):
             self.repeats.add(outcomes)
         if outcomes.notes:
-            for note in outcomes.notes:
+            for trial, note in zip(trials, outcomes.notes, strict=False):
                 self.caught = note.error or self.caught
-                self.outside += note.outside is not None
+                if note.outside is not None:
+                    self.outside.append(trial)
         leader = self.best.leader
         self.best.see(outcomes, prior)
         if self.best.leader is not leader:

@@ -6,6 +6,7 @@ A goal turns what f returned into `Outcomes` for the books, and those into `Scor
 import math
 import reprlib
 from collections.abc import Mapping, Sequence
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ import numpy as np
 from ..methods.strategy import Scores
 from ..model.kernels.draws import Array
 from ..model.space import Space
-from .constraints import Constraints, cells_of
-from .outcomes import NO_NOTE, Note, Outcomes
+from .constraints import Constraints, cells_of, stacked
+from .outcomes import NO_NOTE, Measures, Note, Outcomes
 from .readings import measures_in, number_in
 
 SIGNS = {"min": 1, "max": -1}  # a cost is a goal's value times this, with +inf for a failure
@@ -42,7 +43,7 @@ class Goal:
         self.names, self.several = list(self.directions), len(self.directions) > 1
         self.direction = next(iter(self.directions.values()), direction)
         self.sign = SIGNS[self.direction]
-        self.signs = np.array([SIGNS[way] for way in self.directions.values()], float)
+        self.signs = [SIGNS[way] for way in self.directions.values()]
         self.constraints = Constraints(constraints) if constraints not in (None, {}) else None
         if self.constraints and not self.names:
             raise ValueError(
@@ -62,31 +63,37 @@ class Goal:
         """Read what f returned for each row, or refuse it. `notes` has any errors and outside points."""
         if not (self.names or notes) and type(returned) is np.ndarray:
             return Outcomes(trials, rows, returned, seconds)
-        read = []
+        notes, read = notes or [NO_NOTE] * len(rows), []
         for k, one in enumerate(returned):
-            note = notes[k] if notes else NO_NOTE
             try:
-                read.append(self.read(one, note))
+                read.append(self.read(one))
             except (TypeError, ValueError) as error:
-                point = space.point(rows[k]) if note.outside is None else note.outside
+                point = space.point(rows[k]) if notes[k].outside is None else notes[k].outside
                 raise type(error)(f"{error} at the point {point!r}") from None
-        values, notes, missed = zip(*read, strict=True)
-        violations = np.array(missed) if self.constraints or any(missed) else None
+        values, measures, cells = zip(*read, strict=True)
+        excess, violations = self.constraints.judge(cells) if self.constraints else (cells, None)
+        if outside := [k for k, note in enumerate(notes) if note.outside is not None]:
+            violations = np.zeros(len(rows)) if violations is None else violations
+            violations[outside] = math.inf
+        notes = [
+            note if measured is None else Note(measured, note.error, past, note.outside)
+            for measured, past, note in zip(measures, excess, notes, strict=True)
+        ]
         noted = any(note is not NO_NOTE for note in notes)
         return Outcomes(trials, rows, np.array(values), seconds, notes if noted else None, violations)
 
-    def read(self, returned: Any, note: Note) -> tuple[float | list[float], Note, float]:
-        """One evaluation's value, note and violation."""
-        if self.squares and not isinstance(returned, Mapping) and np.ndim(returned):
-            returned = {self.names[0]: returned}
-        if not (self.names and isinstance(returned, Mapping)):
-            return self.bare(returned), note, 0.0 if note.outside is None else math.inf
-        measures, excess, missed = measures_in(returned), None, 0.0
+    def read(self, returned: Any) -> tuple[float | list[float], Measures | None, list[float] | None]:
+        """One evaluation's value and measurements, and unless it failed, the cells that have limits."""
+        is_dict = isinstance(returned, (dict, Mapping))  # in this order, because the second test is slow
+        if self.squares and not is_dict and np.ndim(returned):
+            returned, is_dict = {self.names[0]: returned}, True
+        if not (self.names and is_dict):
+            return self.bare(returned), None, None
+        measures, cells = measures_in(returned), None
         values = [self.value(measures, name) for name in self.names]
-        if self.constraints and (self.signs * values < math.inf).all():
-            missed = self.constraints.violation(excess := self.constraints.excess(measures))
-        missed = missed if note.outside is None else math.inf
-        return values if self.several else values[0], Note(measures, note.error, excess, note.outside), missed
+        if self.constraints and all(cost < math.inf for cost in map(mul, self.signs, values)):
+            cells = self.constraints.cells(measures)
+        return values if self.several else values[0], measures, cells
 
     def bare(self, returned: Any) -> float | list[float]:
         """A cost that is not in a dict. Where the goal has a name, only a failure may come so."""
@@ -105,13 +112,14 @@ class Goal:
         return [math.nan] * len(self.names) if self.several else value
 
     def value(self, measures: dict[str, Any], name: str) -> float:
+        if type(value := measures.get(name)) is float and not self.squares:
+            return value
         cells = cells_of(measures, name)
         if not self.squares:
             if len(cells) != 1:
                 raise TypeError(f"the goal {name!r} must be one number, got {reprlib.repr(measures[name])}")
             return cells.item()
-        with np.errstate(over="ignore", invalid="ignore"):
-            total = float(cells.dot(cells))
+        total = float(np.vdot(cells, cells))  # which, unlike dot, does not warn of an overflow
         if total < math.inf:
             self.width = self.width or len(cells)
             if len(cells) != self.width:
@@ -133,27 +141,20 @@ class Goal:
     def scores(self, outcomes: Outcomes) -> Scores:
         if not self.names and self.sign > 0:  # the usual case, with no calls
             return Scores(np.fmin(outcomes.values, FAILED))
-        costs = self.costs(outcomes.values)
-        for k, note in enumerate(outcomes.notes or ()) if self.constraints else ():
-            if note.excess is not None and not (note.excess < math.inf).all():
-                costs[k] = math.inf  # no model can learn from it
-        scores = Scores(costs[:, 0].copy(), costs) if self.several else Scores(costs)
-        working = np.flatnonzero(scores.costs < math.inf).tolist()
-        notes = [outcomes.note(k) for k in working]
-        if self.width:
-            cells = [note.measures[self.names[0]] for note in notes if note.measures]
-            scores = scores._replace(residuals=placed(cells, working, (len(costs), self.width)))
+        costs, residuals, excess, slack = self.costs(outcomes.values), None, None, None
+        notes = outcomes.notes or [NO_NOTE] * len(costs)
         if self.constraints and self.constraints.sizes:
             slack = self.constraints.slack
-            excess = placed([note.excess for note in notes], working, (len(costs), len(slack)))
-            scores = scores._replace(excess=excess, slack=slack)
-        return scores
-
-
-def placed(cells: list[Any], at: list[int], shape: tuple[int, int]) -> Array:
-    array = np.full(shape, math.nan)
-    array[at] = np.reshape(cells, (len(at), shape[1]))
-    return array
+            excess = stacked([note.excess for note in notes], len(slack))
+            unmeasured = ~(excess < math.inf).all(axis=1)  # no model can learn from these
+            costs[unmeasured], excess[unmeasured] = math.inf, math.nan
+        first = costs[:, 0].copy() if self.several else costs
+        if self.width:
+            worked = zip(notes, (first < math.inf).tolist(), strict=True)
+            name = self.names[0]
+            vectors = [cells_of(note.measures, name) if note.measures and ok else None for note, ok in worked]
+            residuals = stacked(vectors, self.width)
+        return Scores(first, costs if self.several else None, residuals, excess, slack)
 
 
 def directions_of(goal: GoalOption, direction: str) -> dict[str, str]:

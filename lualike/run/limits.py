@@ -15,8 +15,8 @@ BUDGET_PER_COLUMN = 1000
 PATIENCE = 100  # with `tol`: evaluations a column that may pass without a gain of that size
 
 
-def default_budget(driver: Driver) -> int:
-    return BUDGET_PER_COLUMN * max(1, len(driver.space.layout.free))
+def default_budget(free_columns: int) -> int:
+    return BUDGET_PER_COLUMN * max(1, free_columns)
 
 
 class Limits:
@@ -31,7 +31,7 @@ class Limits:
         self.driver = driver
         self.budget: float = math.inf if budget is None else checks.count("budget", budget)
         if budget is None and seconds is None:
-            self.budget = driver.nfev + default_budget(driver)
+            self.budget = driver.nfev + default_budget(len(driver.space.layout.free))
         if driver.goal.several and (target, tol) != (None, None):
             raise ValueError("target and tol are for one goal: with several, stop by budget or seconds")
         self.target = -math.inf if target is None else driver.goal.sign * checks.number("target", target)

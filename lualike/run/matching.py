@@ -1,4 +1,4 @@
-"""Which waiting trial a told point is: the same point, or clearly that point after rounding."""
+"""Which waiting trial a told point is, if it is none of them exactly, but clearly one after rounding."""
 
 import math
 from collections.abc import Sequence
@@ -7,9 +7,7 @@ import numpy as np
 
 from ..methods.protocol import widths
 from ..model.kernels.draws import Array
-from ..model.kernels.layout import keys
 from ..model.space import Space
-from .pending import Pending
 
 # How far rounding may have moved a cell, as a share of its column's range.
 NEAR = 0.05  # at most: a dial with eleven positions
@@ -19,32 +17,6 @@ FEW_DIGITS = 4
 SINGLE = 1e-6  # of the cell's own size: single precision, or six digits
 CLEAR = 2  # the second nearest waiting point must be this many times as far
 LUCK = 0.03  # and at most this share of all points may lie as near to some waiting one
-
-
-class Matcher:
-    """Finds the waiting trials by their exact rows, in time that does not grow with how many wait."""
-
-    def __init__(self) -> None:
-        self.twins: dict[bytes, list[int]] = {}  # the trials that have each row, last first
-        self.additions = 0  # to the pending trials, when those were last looked at
-
-    def exact(self, pending: Pending, rows: Array) -> dict[int, int]:
-        """From positions among `rows` to trials."""
-        waiting = pending.rows()
-        if pending.additions != self.additions and waiting:
-            self.twins, self.additions = {}, pending.additions
-            for trial, key in reversed(list(zip(waiting, keys(np.array([*waiting.values()])), strict=True))):
-                self.twins.setdefault(key, []).append(trial)
-        found: dict[int, int] = {}
-        taken: set[int] = set()
-        for k, key in enumerate(keys(rows)):
-            twins = self.twins.get(key, [])
-            while twins and twins[-1] not in waiting:
-                twins.pop()
-            if (free := next((each for each in reversed(twins) if each not in taken), None)) is not None:
-                found[k] = free
-                taken.add(free)
-        return found
 
 
 def in_turn(space: Space, asked: Array, told: Array) -> bool:

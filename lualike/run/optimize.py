@@ -127,7 +127,11 @@ def least_squares(
 
 def optimize(direction: str, f: Callable[..., Any], space: Any, **options: Any) -> Result:
     run = {name: options.pop(name) for name in RUN_OPTIONS}
-    search = Search(space, direction=direction, **options)
-    if run["budget"] is None and run["seconds"] is None:
-        run["budget"] = default_budget(search._driver)  # in all, so that a rerun adds nothing to a journal
-    return search.run(f, **run)
+    return run_in_all(Search(space, direction=direction, **options), f, **run)
+
+
+def run_in_all(search: Search, f: Callable[..., Any], **options: Any) -> Result:
+    """As `Search.run`, but the default budget counts earlier evaluations. So a rerun adds none."""
+    if options["budget"] is None and options["seconds"] is None:
+        options["budget"] = default_budget(len(search._driver.space.layout.free))
+    return search.run(f, **options)

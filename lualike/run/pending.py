@@ -1,11 +1,12 @@
 """The trials that have been asked for and have no outcome yet."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
 from ..model.kernels.draws import Array
+from ..model.kernels.layout import keys
 
 Trials = tuple[Sequence[int], Array]  # their numbers, in rising order, and their rows
 
@@ -17,7 +18,9 @@ class Pending:
         self.none: Trials = (), np.empty((0, d))
         self.whole: Trials | None = None
         self.loose: dict[int, Array] = {}
-        self.count = self.additions = 0
+        self.count = 0
+        self.keys: dict[int, bytes] = {}  # of the loose rows, once they have been looked among
+        self.twins: dict[bytes, dict[int, None]] = {}  # the trials that have each of those keys
 
     def rows(self) -> dict[int, Array]:
         """By trial. Only this class changes it."""
@@ -26,7 +29,6 @@ class Pending:
         return self.loose
 
     def add(self, trials: Sequence[int], rows: Array) -> None:
-        self.additions += 1
         if self.count:
             self.rows().update(zip(trials, rows, strict=True))
             self.count = len(self.loose)
@@ -41,7 +43,22 @@ class Pending:
             rows = self.rows()
             for trial in trials:
                 rows.pop(trial, None)
+                if (key := self.keys.pop(trial, None)) is not None:
+                    del self.twins[key][trial]
+                    if not self.twins[key]:
+                        del self.twins[key]
             self.count = len(rows)
+
+    def find(self, rows: Array) -> dict[int, int]:
+        """From positions among `rows` to the trials that have those very rows. No trial is used twice."""
+        waiting = self.rows()
+        if new := [*islice(reversed(waiting), len(waiting) - len(self.keys))][::-1]:
+            for trial, key in zip(new, keys(np.array([waiting[trial] for trial in new])), strict=True):
+                self.keys[trial] = key
+                self.twins.setdefault(key, {})[trial] = None
+        unused: dict[bytes, Iterator[int]] = {}
+        found = (next(unused.setdefault(key, iter(self.twins.get(key, ()))), None) for key in keys(rows))
+        return {k: trial for k, trial in enumerate(found) if trial is not None}
 
     def first(self, n: float | None = None, skip: Container[int] = ()) -> Trials:
         """The earliest n, or all of them, but none in `skip`."""

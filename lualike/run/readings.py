@@ -41,6 +41,8 @@ def measures_in(returned: Mapping[Any, Any]) -> Measures:
 
 
 def measure_in(value: Any) -> Any:
+    if isinstance(value, float):  # such as NumPy's float64
+        return float(value)
     if isinstance(value, np.generic | np.ndarray) and not value.ndim and value is not np.ma.masked:
         value = value.item()
     if value is None or isinstance(value, bool | int | str):

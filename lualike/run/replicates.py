@@ -81,9 +81,10 @@ def averaged(goal: Goal, repeats: Outcomes) -> Outcomes:
     if goal.names:
         every = [repeats.note(k).measures or {} for k in range(len(repeats.trials))]
         measures = {name: mean([each[name] for each in every if name in each]) for name in every[-1]}
-        note = Note(measures, excess=goal.constraints.excess(measures) if goal.constraints else None)
-    if goal.constraints and note.excess is not None:
-        violations = np.array([goal.constraints.violation(note.excess)])
+        note = Note(measures)
+        if goal.constraints:
+            [excess], violations = goal.constraints.judge([goal.constraints.cells(measures)])
+            note = Note(measures, excess=excess)
     value, seconds = np.array([mean(repeats.values.tolist())]), float(np.mean(repeats.seconds))
     return Outcomes(last.trials, last.rows, value, seconds, [note], violations)
 

@@ -28,19 +28,11 @@ class Result:
     def __init__(self, storage: Storage, reason: str | None = None, idle: float = 0) -> None:
         driver = storage.driver
         driver.best.catch_up()
-        self._plan, self._goal, self._space = (
-            driver.plan._replace(method=None, allowed=None),
-            driver.goal,
-            driver.space,
-        )
+        self._starts, self._goal, self._space = driver.plan.starts, driver.goal, driver.space
         self._record, self._best = Snapshot(driver.record), driver.best.snapshot()
         self._model = frozen_copy(driver.strategy and driver.strategy.model, driver.space)
-        self._caught, self._outside, self._resumed, self._idle = (
-            driver.caught,
-            driver.outside,
-            storage.resumed,
-            idle,
-        )
+        self._outside = driver.outside, len(driver.outside)
+        self._caught, self._resumed, self._idle = driver.caught, storage.resumed, idle
         self.nfev = driver.nfev
         self.reason = reason or ("diverged" if driver.diverged else driver.ended)
         """Why the search stopped, or None if it has not."""
@@ -148,7 +140,8 @@ class Result:
     @property
     def remarks(self) -> list[str]:
         """What a reader should know before trusting this result."""
-        pick, (resumed, departed), starts = self._answer.pick, self._resumed, self._plan.starts
+        pick, (resumed, departed), starts = self._answer.pick, self._resumed, self._starts
+        outside = sorted(self._outside[0][: self._outside[1]])
         unbeaten = pick and self.nfev > len(starts) and (starts == pick.rows).all(axis=1).any()
         remarks = {
             f"resumed {resumed} evaluations from the journal": resumed and not departed,
@@ -160,7 +153,7 @@ class Result:
             "f is noisy, and x has not been measured again: fun is the luckiest value so far": pick
             and math.isnan(self._answer.stderr),
             "no point met the limits: this is the nearest miss": self.reason == "infeasible",
-            f"{self._outside} points are outside the space, and cannot be the answer": self._outside,
+            f"outside the space, so never the answer: {listed(outside)}": outside,
             f"workers were idle {self._idle:.0%} of the time, waiting for each batch to end: "
             "lockstep=False (--no-lockstep) keeps them busy": self._idle > IDLE,
         }
@@ -186,6 +179,12 @@ class Result:
             *(("note", remark) for remark in self.remarks),
         ]
         return "\n  ".join(["Result", *(f"{label:8} {text}" for label, text in lines if text)])
+
+
+def listed(trials: list[int], most: int = 12) -> str:
+    """As in "trials 3, 7"."""
+    numbers = ", ".join(map(str, trials[:most])) + f" and {len(trials) - most} more" * (len(trials) > most)
+    return numbers and f"trial{'s' * (len(trials) > 1)} {numbers}"
 
 
 def with_error(value: float, stderr: float) -> str:

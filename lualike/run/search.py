@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from numbers import Number
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from .workers.objective import Catch, Objective
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from .journal.journal import Journal
     from .workers.pool import Pool
 
 LARGE_BATCH = 100_000  # a batch above this is cut to the budget
@@ -170,6 +171,11 @@ class Search:
         if plan.lockstep and plan.method is None and not plan.vectorized and pool.size > 1:
             self._idle = pool.idle()
         return reason
+
+
+def journal_of(search: Search) -> "Journal | None":
+    """For the command line, which keeps notes in the journal, and makes several changes in one turn."""
+    return cast("Journal", search._storage) if search._storage.durable else None
 
 
 def pool_of(

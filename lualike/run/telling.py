@@ -11,7 +11,7 @@ from ..model import checks
 from ..model.kernels.draws import Array
 from ..model.space import Outside
 from .evaluations import Evaluation
-from .matching import Matcher, in_turn, nearest
+from .matching import in_turn, nearest
 from .outcomes import NO_NOTE, Note, Outcomes
 from .plan import Plan
 from .points import located
@@ -24,7 +24,7 @@ MOST_IDLE_ROUNDS = 2  # of ask and tell in which no waiting point is settled
 
 class Teller:
     def __init__(self, storage: Storage) -> None:
-        self.storage, self.driver, self.matcher = storage, storage.driver, Matcher()
+        self.storage, self.driver = storage, storage.driver
         self.just_asked = False
         self.idle_rounds = 0
 
@@ -61,7 +61,7 @@ class Teller:
 
     def matched(self, told: Outcomes) -> tuple[dict[int, int], list[int]]:
         driver, waiting = self.driver, self.driver.pending.rows()
-        settled = self.matcher.exact(driver.pending, told.rows)
+        settled = driver.pending.find(told.rows)
         rest = [k for k in range(len(told.rows)) if k not in settled]
         if not rest:
             return settled, []

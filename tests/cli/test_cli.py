@@ -176,7 +176,7 @@ def test_demo_prints_a_lesson_and_draws_it(lualike):
     done = lualike("demo cem --plot cem.png")
     assert done.returncode == 0 and any(map(str.isdigit, done.stdout))
     assert Path("cem.png").read_bytes().startswith(b"\x89PNG")
-    assert "cem, decoy, ras" in lualike("demo other").stderr
+    assert "decoy" in (refused := lualike("demo other")).stderr and refused.returncode == 2
 
 
 def test_a_quoted_pipeline_is_told_that_there_is_no_shell(lualike):
@@ -188,7 +188,7 @@ def test_the_version_is_the_installed_one(lualike):
 
 
 def test_on_windows_it_says_that_it_needs_posix_and_what_works_there(lualike, monkeypatch):
-    monkeypatch.setattr("lualike.cli.tune.sys", type("Windows", (), {"platform": "win32"}))
+    monkeypatch.setattr("lualike.cli.tuning.tune.sys", type("Windows", (), {"platform": "win32"}))
     for verb in "minimize", "maximize":
         done = lualike(f"{verb} --int x=1:9 --journal j", SQUARE)
         assert done.returncode == 1 and "POSIX" in done.stderr and "lualike ask" in done.stderr

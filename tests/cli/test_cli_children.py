@@ -88,7 +88,7 @@ def test_a_background_process_is_not_waited_for_and_does_not_survive(lualike, re
 
 
 def test_output_that_arrives_just_after_the_exit_still_counts(lualike, monkeypatch):
-    monkeypatch.setattr("lualike.cli.child.LINGER", 30)
+    monkeypatch.setattr("lualike.cli.tuning.child.LINGER", 30)
     assert answer(lualike("minimize --int x=7:7 --json", "echo 0; (sleep 0.05; echo $1) &"))["fun"] == 7
 
 
@@ -165,10 +165,10 @@ def test_a_signal_ends_the_children_and_the_rerun_matches_an_unbroken_run(lualik
 
 
 def test_a_signal_that_reaches_the_program_first_is_no_failure(lualike, monkeypatch):
-    monkeypatch.setattr("lualike.cli.child.LINGER", 30)
+    monkeypatch.setattr("lualike.cli.tuning.child.LINGER", 30)
     later = f"(sleep 0.1; kill -TERM {os.getpid()}) > /dev/null 2>&1 &"
     script = f"if [ -e seen ]; then trap '' TERM; {later} trap - TERM; kill -TERM $$; fi; touch seen; echo $1"
-    monkeypatch.setattr("lualike.cli.child.signal_group", lambda process, number: None)  # spares `later`
+    monkeypatch.setattr("lualike.cli.tuning.child.signal_group", lambda *_: None)  # spares `later`
     done = lualike(f"{RANDOM} --budget 2 --journal j", script)
     assert (done.returncode, answer(done)["nfail"], len(evaluations("j"))) == (143, 0, 1)
 

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lualike.cli.costline import Unreadable, read_line, read_match
-from lualike.cli.measurements import read_object
-from lualike.cli.output import LONGEST_LINE, Output
+from lualike.cli.tuning.costline import Unreadable, read_line, read_match
+from lualike.cli.tuning.measurements import read_object
+from lualike.cli.tuning.output import LONGEST_LINE, Output
 from lualike.run.readings import measures_in
 
 

@@ -33,7 +33,7 @@ def test_a_slow_trial_holds_up_the_others_only_in_lockstep(lualike, options, fai
 
 @pytest.mark.parametrize("workers", [3, -1])
 def test_a_journal_that_began_with_one_worker_goes_on_with_all_of_them(lualike, monkeypatch, workers):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0, 1, 2}, raising=False)
+    monkeypatch.setattr("loky.cpu_count", lambda: 3)
     script = f"echo $2 >> calls; test $2 = 0 || {until('calls', 4)}; echo $1"
     for options in "--budget 1", f"--budget 4 --workers {workers}":
         done = lualike(f"minimize --real x=0:1 --journal j --json --timeout 20 {options}", script, ARGUMENTS)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from test_cli import in_a_new_folder
 
 from lualike import REAL, SYM
-from lualike.cli import entries, sheets
+from lualike.cli import sheets
+from lualike.cli.laboratory import entries
 from lualike.cli.study import Study
 
 in_one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

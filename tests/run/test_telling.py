@@ -139,7 +139,7 @@ def test_a_point_outside_the_space_is_kept_and_is_never_the_answer(tmp_path):
     outside = [inside | {"x": 0.11}, inside | {"n": 0}, inside | {"s": 0.625}]
     search.tell([*outside, {name: np.float32(v) for name, v in inside.items()}], [-1, -2, -3, 5])
     for result in search.result, read_journal(tmp_path / "j"):
-        assert (result.x, result.fun) == (inside, 5) and "3 points are outside" in repr(result)
+        assert (result.x, result.fun) == (inside, 5) and "never the answer: trials 0, 1, 2" in repr(result)
         assert [item.x for item in result.history[:3]] == outside
     assert search.run(lambda p: 1, budget=9).fun == 1
 

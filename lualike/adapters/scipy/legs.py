@@ -5,7 +5,7 @@ from time import monotonic
 from typing import Any
 
 from ...model import checks
-from ...run.limits import BUDGET_PER_COLUMN
+from ...run.limits import default_budget
 from ...run.optimize import RUN_OPTIONS
 from ...run.result import Result
 from ...run.search import Search
@@ -23,7 +23,7 @@ class Legs:
         self.limits = {name: value for name, value in options.items() if name in RUN_OPTIONS}
         self.settings = {name: value for name, value in options.items() if name not in RUN_OPTIONS}
         self.settings |= problem.options(options.get("allowed"))
-        self.usual = BUDGET_PER_COLUMN * max(1, int((variables.lo < variables.hi).sum()))
+        self.usual = default_budget(int((variables.lo < variables.hi).sum()))
         budget = self.limits.pop("budget", math.inf if "seconds" in options else self.usual)
         self.budget: float = budget if budget == math.inf else checks.count("budget", budget)
         allowed = self.settings["allowed"]

@@ -37,6 +37,8 @@ class Auto:
         self.owed = [0.0] * (len(self.lanes) + 1)  # evaluations due to each lane, and last to the guide
         self.names: dict[int, int] = {}  # the digest of each pending trial
         self.ended: str | None = None
+        for trial, row in brief.waiting:
+            self.expect(trial, row)
 
     @property
     def model(self) -> object:

@@ -17,9 +17,10 @@ from .file import JournalFile, dumps
 from .fingerprint import fingerprint
 from .header import same_settings
 from .lines import Event
-from .locks import ASK, RUN, Lease, Turn, clear, encloses, holder_of
+from .locks import ASK, RUN, Lease, Turn
 from .objectives import check_same
 from .replay import Replay
+from .roster import Holdings
 
 
 class Journal(Storage):
@@ -36,7 +37,8 @@ class Journal(Storage):
         self.replay = Replay(self.path, driver, method if isinstance(method, str) else label(method), seeded)
         self.roster, self.codec = self.replay.roster, self.replay.codec
         self.run: Lease | None = None
-        self.held: set[int] = set()  # by other processes, at the latest claim
+        self.others = Holdings(set(), set(), [])  # at the latest survey
+        self.while_idle: Callable[[], None] = lambda: None  # called while a run only waits for others
         self.asker: Lease | None = None  # for the points of `ask(n)`
         with self:
             self.resumed = Resumed(driver.nfev, self.replay.departed and driver.nfev > 0)
@@ -91,6 +93,8 @@ class Journal(Storage):
         replay, chapters = self.replay, self.replay.chapters
         if replay.in_step and self.driver.strategy and not chapters.refusal:
             return
+        if self.run and replay.asker in self.others.runs:
+            replay.join()
         ours = replay.our_header()
         if asking:
             stale = not replay.in_step or not same_settings(replay.header, ours)
@@ -99,7 +103,7 @@ class Journal(Storage):
         if not (stale or chapters.refusal):
             return
         if chapters.latest >= 0:  # the numbers of waiting trials that are dropped can be used again
-            held = self.survey()[0] | self.roster.holders.get(self.token or "", set())
+            held = self.survey().held | self.roster.holders.get(self.token or "", set())
             ours |= {
                 "chapter": chapters.latest + 1,
                 "next": max([self.roster.latest, *self.roster.spelled, *held]) + 1,
@@ -146,45 +150,33 @@ class Journal(Storage):
                 self.replay.void(failures)
                 self.resumed = Resumed(min(self.resumed.evaluations, self.driver.nfev))
 
-    def survey(self) -> tuple[set[int], set[int]]:
-        """The trials that other live processes hold, and those that dead ones held."""
-        held: set[int] = set()
-        orphans: set[int] = set()
-        self.shared = False
-        for token, trials in list(self.roster.holders.items()):
-            if token in (self.token, self.asker and self.asker.token):
-                continue
-            holder = holder_of(self.path, token)
-            if holder == "alive":
-                held |= trials
-                self.shared |= token.startswith(RUN) and not encloses(token)
-            elif (holder == "killed" or token.startswith(RUN)) and not trials.isdisjoint(
-                self.driver.pending.rows()
-            ):
-                orphans |= trials
-            else:
-                del self.roster.holders[token]
-                clear(self.path, token)
-        return held, orphans
+    def survey(self) -> Holdings:
+        mine = self.token, self.asker and self.asker.token
+        self.others = self.roster.survey(self.path, mine, self.driver.pending)
+        self.shared = bool(self.others.runs)
+        return self.others
 
     def claim(self, n: int | None, budget: float, busy: Collection[int] = ()) -> Trials:
         with self:
-            self.held = self.survey()[0]
-            if not self.replay.in_step and budget > self.driver.nfev + len(self.held) + len(busy):
+            held = self.survey().held
+            if not self.replay.in_step and budget > self.driver.nfev + len(held) + len(busy):
                 self.open_chapter(asking=True)
-            if n is None and (self.shared or self.held):
+            if n is None and (self.shared or held):
                 n = self.driver.plan.batch or 1
-            return super().claim(n, budget, self.held.union(busy))
+            claimed = super().claim(n, budget, held.union(busy))
+        if self.shared and not (claimed[0] or busy):
+            self.while_idle()
+        return claimed
 
     def claim_waiting(self, waiting: Trials, n: int | None) -> Trials:
         return self.take(*waiting, self.token, n is not None)
 
     def claim_new(self, n: int | None) -> Trials:
-        insist = bool(self.held) and not self.shared  # whoever holds those may never tell them
+        insist = bool(self.others.held) and not self.shared  # whoever holds those may never tell them
         return self.ask(n, insist, self.token, n is not None)
 
     def hand_out(self, n: int | None) -> Trials:
-        pending, (held, orphans) = self.driver.pending, self.survey()
+        pending, (held, orphans, _) = self.driver.pending, self.survey()
         if not self.replay.in_step:
             self.open_chapter(asking=True)
         if n is None:
@@ -223,7 +215,8 @@ class Journal(Storage):
             self.keep(outcomes, told, prior)  # for when the journal can be used again
             raise
         try:
-            self.open_chapter(asking=False) if told else None
+            if told:
+                self.open_chapter(asking=False)
             self.keep(outcomes, told, prior)
         finally:
             self.__exit__()
@@ -231,10 +224,7 @@ class Journal(Storage):
     def keep(self, outcomes: Outcomes, told: bool, prior: bool) -> None:
         if not told and any(map(self.roster.digest, outcomes.trials)):  # told by hand while f was running
             first = self.driver.asked
-            outcomes, told, prior = (
-                outcomes._replace(trials=range(first, first + len(outcomes.rows))),
-                True,
-                True,
-            )
+            outcomes = outcomes._replace(trials=range(first, first + len(outcomes.rows)))
+            told = prior = True
         self.replay.file(outcomes, told, prior)
         self.log.unwritten += map(dumps, self.codec.lines(outcomes, told))

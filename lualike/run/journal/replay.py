@@ -15,7 +15,7 @@ from ..outcomes import Outcomes
 from ..repeats import digests
 from .chapters import Chapters
 from .codec import Codec
-from .header import checked, fixed_part, same_settings
+from .header import SETTINGS, checked, fixed_part, same_settings
 from .lines import MALFORMED, MARK, Event, Numbered, damaged, token_in, whole
 from .objectives import Objectives
 from .roster import Roster
@@ -37,6 +37,7 @@ class Replay:
         self.notes: Event = {}
         self.step_at: int | None = None  # the driver's count of restarts while the method is in step
         self.departed = False
+        self.asker: str | None = None  # the lease of the latest ask that was read in this chapter
         self.once: set[str] = set()  # events that have no trial number, to skip a line that is repeated
 
     @property
@@ -52,6 +53,21 @@ class Replay:
             "vectorized": plan.vectorized,
         }
         return self.fixed | settings | {"start": self.codec.points(plan.starts) or None}
+
+    def join(self) -> None:
+        """Take the seed and batch of a run that is going on, and refuse any other difference from it.
+
+        Otherwise each of the two would begin a new method at every ask.
+        """
+        header, ours = self.header, self.our_header()
+        differ = [key for key in SETTINGS if header.get(key) != ours.get(key)]
+        if differ := [key for key in differ if key not in ("seed", "batch")]:
+            raise ValueError(
+                f"another run is using the journal {self.path}, and differs from this one in its "
+                f"{' and '.join(differ)}: give them the same, or wait until that run has ended"
+            )
+        self.seeded = self.own_batch = False
+        self.driver.configure(header["seed"], header.get("batch") or self.driver.plan.batch)
 
     def apply(self, events: Iterable[Numbered]) -> None:
         clashes: list[Outcomes] = []
@@ -90,7 +106,7 @@ class Replay:
         plan = self.driver.plan
         batch = plan.batch if self.own_batch else header.get("batch") or plan.batch
         self.driver.configure(plan.seed if self.seeded else header["seed"], batch)
-        self.header, self.departed = header, False
+        self.header, self.departed, self.asker = header, False, None
         self.notes |= {"cost": header["cost"]} if "cost" in header else {}
         self.codec.open_chapter(header["space"])
         self.driver.restart(self.roster.spelled)
@@ -124,6 +140,7 @@ class Replay:
         driver = self.driver
         if trials.start < driver.asked:
             return
+        self.asker = token
         in_turn = (
             self.in_step and trials.start == driver.asked and (n is not None or not driver.pending.count)
         )

@@ -10,6 +10,7 @@ import traceback
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import cloudpickle
@@ -20,6 +21,7 @@ Reply = tuple[Any, float]  # what f returned, or a `Raised`, and the seconds tha
 OBJECTIVE: list[Callable[..., Any]] = []  # in one of our own processes: f, which is sent only once
 PARCELS: dict[str, "Parcel"] = {}  # on an executor's worker: the f of each recent run
 RECENT_RUNS = 8
+CALLS = count()
 
 
 class Parcel:
@@ -49,7 +51,7 @@ class Call:
 
     def __init__(self, parcel: Parcel | None, argument: Any, keywords: dict[str, Any]) -> None:
         self.parcel, self.argument, self.keywords = parcel, argument, keywords
-        self.unique = uuid.uuid4().hex
+        self.unique = next(CALLS)  # and its parcel has the run's own key
 
     def __call__(self) -> Reply:
         """f's exception is returned, so that one from the future is always the executor's own."""

@@ -4,13 +4,16 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
 import pytest
 from drive import SMALL_CEM, SQUARE, sphere
 
-from lualike import Search, minimize, read_journal
+from lualike import INT, Search, minimize, read_journal
 
 WORKER = """
 import os, sys, time
@@ -136,3 +139,48 @@ def test_a_trial_that_a_narrower_range_dropped_can_still_be_told_and_counts_once
     narrow.tell([9], 1, trials=0)
     wide = Search([(0, 10)], journal=path)
     assert (narrow.result.x, wide.result.x.tolist(), wide.result.nfev, wide.waiting) == (None, [9], 1, {})
+
+
+def beside_a_run(path, space=SQUARE, **options):
+    """The futures of two runs. The second begins during the first one's second evaluation."""
+
+    def f(x, trial):
+        if trial == 1:
+            second.append(threads.submit(run, space, **options))
+            second[0].add_done_callback(lambda _: joined.set())
+            joined.wait(10)
+        elif trial > 1:
+            joined.set()
+            time.sleep(0.002)  # so that the two take turns
+        return sphere(x)
+
+    second, joined, run = [], threading.Event(), partial(minimize, f, budget=30, journal=path, noisy=False)
+    with ThreadPoolExecutor(2) as threads:
+        wait([first := threads.submit(run, SQUARE, seed=0)])
+    return first, second[0]
+
+
+@pytest.mark.parametrize("options", [{"seed": 1}, {"batch": 3}], ids=str)
+def test_a_run_that_joins_another_takes_its_seed_and_batch_so_the_method_goes_on(path, options):
+    first, second = beside_a_run(path, **options)
+    assert first.result().history == second.result().history and second.result().seed == 0
+    assert path.read_text().count("lualike_journal") <= 3
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "random"}, {"space": [(-9, 9)] * 2}, {"start": [1, 1]}], ids=str
+)
+def test_a_run_that_differs_in_any_other_way_is_refused_and_the_first_is_undisturbed(path, options):
+    [name], (first, second) = options, beside_a_run(path, **options)
+    assert f"differs from this one in its {name}" in str(second.exception())
+    assert first.result().history == minimize(sphere, SQUARE, budget=30, seed=0, noisy=False).history
+
+
+@pytest.mark.parametrize("noisy", [None, False, True])
+def test_a_method_that_begins_again_does_not_ask_for_the_points_that_still_wait(path, noisy):
+    for seed in range(4):
+        (search := Search([INT(0, 3), INT(0, 2)], journal=path, seed=seed, noisy=noisy)).ask(3)
+    points = list(search.waiting.values())
+    assert len(set(map(tuple, points))) == 12
+    search.tell(points, list(map(sum, points)))
+    assert search.run(sum, budget=20).fun == 0 and not search.waiting

@@ -7,14 +7,15 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from ..run.journal.journal import Journal
-from .costline import Reading, Unreadable, shortened, shown
+from ...run.journal.journal import Journal
+from ..summary import shortened, shown
+from .costline import Reading, Unreadable
 
 LARGEST_READ = 2**24  # bytes; of a larger file only this much, and its size, go into its digest
 PATH = re.compile(r"[^\s\"'`;|&<>()=,]+")  # a word of a script
 
 
-class Memory:
+class Provenance:
     """The notes are "cost" (timed or printed), "line" (how it is printed) and "files" (what gives it)."""
 
     def __init__(self, journal: Journal | None, words: list[str], match: str | None, timed: bool) -> None:

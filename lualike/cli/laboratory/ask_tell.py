@@ -1,4 +1,4 @@
-"""`lualike ask` and `lualike tell`: a search whose evaluations happen elsewhere, and come back in a sheet."""
+"""The commands `ask` and `tell`."""
 
 import math
 import os
@@ -10,15 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from ..run.evaluations import Evaluation
-from ..run.search import Search
-from . import entries, sheets
-from .columns import Values, point_of, values_of
+from ...model.space import Space
+from ...run.evaluations import Evaluation
+from ...run.journal.journal import Journal
+from ...run.result import listed
+from ...run.search import Search, journal_of
+from .. import sheets
+from ..columns import Values, point_of, values_of
+from ..files import check_output
+from ..study import Study, continued_study
+from ..summary import as_json, as_text, pairs, say
+from . import entries
 from .entries import Entry
-from .files import check_output
-from .report import listed
-from .study import Study, continued_study
-from .summary import as_json, as_text, pairs, say
 
 RESAVED = 1e-6  # a spreadsheet that saves a number again moves it by less than this share
 
@@ -30,7 +33,7 @@ def ask(options: Namespace) -> int:
         if os.path.realpath(options.csv) == os.path.realpath(options.journal):
             raise ValueError(f"--csv {options.csv} is the journal: choose another file")
     search, headings = study.search(options.journal), entries.headings_of(study)
-    with search._storage:  # so that no other command asks in between
+    with its_journal(search):  # so that no other command asks in between
         if options.csv and os.path.isfile(options.csv) and os.path.getsize(options.csv):
             check_spent(options, study, search)
         earlier = {} if options.waiting else search.waiting
@@ -53,6 +56,13 @@ def ask(options: Namespace) -> int:
     return 0
 
 
+def its_journal(search: Search) -> Journal:
+    """Inside `with`, no other command changes it."""
+    journal = journal_of(search)
+    assert journal
+    return journal
+
+
 def to_fill_in(study: Study) -> str:
     directions = list(study.goals.values()) or [study.settings.get("direction", "min")]
     ways = [f" ({'lower' if way == 'min' else 'higher'} is better)" for way in directions]
@@ -64,8 +74,8 @@ def check_spent(options: Namespace, study: Study, search: Search) -> None:
     """A file may be replaced only if it is a sheet that holds nothing that the journal does not."""
     try:
         found, others = entries.read(options.csv, sheets.load(options.csv), study, options.decimal)
-        books = Books(study, search)
-        if not all(books.has(entry) for entry in found if entry.results.count(None) < len(entry.results)):
+        record = OnRecord(study, search)
+        if not all(record.has(entry) for entry in found if entry.results.count(None) < len(entry.results)):
             raise ValueError("it has results that have not been told")
         if others:
             raise ValueError(f"the journal does not keep its column {others[0]}")
@@ -87,16 +97,16 @@ def tell(options: Namespace) -> int:
         if others:
             say(f"{path}: passed over the column{'s' * (len(others) > 1)} {', '.join(others)}.")
     search = study.search(options.journal)
-    with search._storage:
-        books = Books(study, search)
-        books.file([entry for entry in found if entry.done])
+    with its_journal(search):
+        record = OnRecord(study, search)
+        record.file([entry for entry in found if entry.done])
     result, done = search.result, sum(entry.done for entry in found)
     for entry in found:
         if not entry.done and entry.results.count(None) < len(entry.results):
             say(f"{entry.where} has only some of its results, so it waits.")
-    new = [item for item in result.history if item.trial not in books.told]
+    new = [item for item in result.history if item.trial not in record.told]
     for item in new:
-        if books.is_outside(item):
+        if record.is_outside(item):
             say(f"Trial {item.trial}, at {pairs(values_of(item.x, study.columns))}, is outside the columns.")
     say(f"Rows: {len(new)} new, {done - len(new)} told before, {len(found) - done} with no result yet.")
     if options.json:
@@ -106,11 +116,12 @@ def tell(options: Namespace) -> int:
     return 0
 
 
-class Books:
+class OnRecord:
     """What a search has on record and what it waits for, to compare with a sheet."""
 
     def __init__(self, study: Study, search: Search) -> None:
         self.study, self.search, self.waiting = study, search, search.waiting
+        self.space = Space(study.space)
         self.told = {item.trial: item for item in search.result.history}
 
     def has(self, entry: Entry) -> bool:
@@ -157,7 +168,7 @@ class Books:
 
     def evaluation(self, entry: Entry) -> Evaluation:
         study, trial = self.study, entry.trial
-        if trial is not None and (trial >= self.search._driver.asked):
+        if trial is not None and trial >= its_journal(self.search).driver.asked:
             raise ValueError(
                 f"{entry.where}: this journal never asked for trial {trial}. "
                 "If it is a measurement of your own, leave its trial empty"
@@ -174,7 +185,7 @@ class Books:
 
     def is_outside(self, item: Evaluation) -> bool:
         try:
-            self.search._driver.space.rows([item.x], "a row")
+            self.space.rows([item.x], "a row")
         except ValueError:
             return True
         return False

@@ -1,28 +1,22 @@
 """`lualike minimize` and `lualike maximize`."""
 
-import os
 import shlex
 import sys
 from argparse import Namespace
-from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from typing import Any
 
-from ..run.journal.journal import Journal
-from ..run.limits import default_budget
-from ..run.pending import Trials
-from ..run.result import Result
-from ..run.search import Search
-from ..run.storage import Storage
-from .costline import shown
-from .goals import TIME
-from .memory import Memory
-from .probation import Probation
+from ...run.optimize import run_in_all
+from ...run.result import Result
+from ...run.search import Search, journal_of
+from ..goals import TIME
+from ..study import Study, header_of, typed_study
+from ..summary import as_json, as_text, say, shown
+from .fail_fast import FailFast
 from .program import Failed, Program
-from .signals import Alarm, Interrupted, listening
-from .study import Study, header_of, typed_study
-from .summary import as_json, as_text, say
+from .provenance import Provenance
+from .signals import Interrupted, listening
 from .template import Template
 
 
@@ -44,9 +38,9 @@ def tune(options: Namespace) -> int:
                 lockstep=options.lockstep,
                 trust_journal=options.trust_journal,
             )
-            goals, memory = study.goals or {"": options.direction}, memory_of(search, study, options)
+            goals, provenance = study.goals or {"": options.direction}, provenance_of(search, study, options)
             match, timeout = options.match, options.timeout
-            program = Program(template, goals, printed, match, options.time, timeout, alarm, memory)
+            program = Program(template, goals, printed, match, options.time, timeout, alarm, provenance)
             return supervise(search, program, options)
         except Interrupted:
             say(how_to_resume(options.journal))
@@ -75,28 +69,28 @@ def to_be_printed(study: Study, options: Namespace) -> list[str]:
     return printed
 
 
-def memory_of(search: Search, study: Study, options: Namespace) -> Memory:
-    journal = search._storage if isinstance(search._storage, Journal) else None
+def provenance_of(search: Search, study: Study, options: Namespace) -> Provenance:
     timed = options.time and TIME in (study.measured or [TIME])
-    return Memory(journal, options.program, options.match and options.match.pattern, timed)
+    return Provenance(journal_of(search), options.program, options.match and options.match.pattern, timed)
 
 
 def supervise(search: Search, program: Program, options: Namespace) -> int:
     """Run the search, and show what it found, however it ends."""
     before, result = search.result, None
-    f = Probation(program, options.patience, before.best)
+    f = FailFast(program, options.patience, before.best)
     if before.nfev:
-        edited = f" Changed since then: {', '.join(program.memory.edited)}." * bool(program.memory.edited)
-        say(f"Resuming {before.nfev} evaluations from {options.journal}.{edited}")
+        edited = ", ".join(program.provenance.edited)
+        changes = f" Changed since then: {edited}." if edited else ""
+        say(f"Resuming {before.nfev} evaluations from {options.journal}.{changes}")
     try:
         result = run(search, f, options)
-        f.judge()
+        f.check_has_worked()
     except Exception as error:
         result, interrupted = getattr(error, "partial_result", result), isinstance(error, Interrupted)
-        if isinstance(search._storage, Journal) and f.last and not f.passed:
+        if (journal := journal_of(search)) and f.last_failure and not f.has_worked:
             with suppress(OSError, ValueError):  # the error that stopped the run matters more
-                search._storage.withdraw()
-        if result and (interrupted or (result.nfev > before.nfev and (f.passed or options.json))):
+                journal.withdraw()
+        if result and (interrupted or (result.nfev > before.nfev and (f.has_worked or options.json))):
             if interrupted or result.reason != "failed":
                 result.reason = "interrupted" if interrupted else "error"
             with suppress(OSError):  # the same signal may have ended the terminal, or a `tee`
@@ -106,31 +100,18 @@ def supervise(search: Search, program: Program, options: Namespace) -> int:
     return 0 if result.success else 1
 
 
-def run(search: Search, f: Probation, options: Namespace) -> Result:
+def run(search: Search, f: FailFast, options: Namespace) -> Result:
     """Threads are enough, because each only waits for a process."""
     limits = {name: getattr(options, name) for name in ("budget", "target", "seconds", "tol", "progress")}
-    if options.budget is None and options.seconds is None:
-        limits["budget"] = default_budget(search._driver)  # in all, so that a rerun adds nothing
-    workers = cores() if options.workers == -1 else options.workers
-    heed_while_idle(search._storage, f.program.alarm)
+    workers = options.workers
+    if workers == -1:
+        from loky import cpu_count
+
+        workers = cpu_count()
+    if journal := journal_of(search):  # a run that only waits for another has no program to notice a signal
+        journal.while_idle = f.program.alarm.check
     with ThreadPoolExecutor(workers) if workers > 1 else nullcontext() as threads:
-        return search.run(f, workers=threads or 1, catch=Failed, **limits)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def heed_while_idle(storage: Storage, alarm: Alarm) -> None:
-    """A run that only waits for another command's trials has no program to notice a signal for it."""
-    claim = storage.claim
-
-    def heeding(n: int | None, budget: float, busy: Collection[int] = ()) -> Trials:
-        if alarm.number and not busy:
-            raise Interrupted
-        return claim(n, budget, busy)
-
-    vars(storage)["claim"] = heeding
+        return run_in_all(search, f, workers=threads or 1, catch=Failed, **limits)
 
 
 def how_to_resume(journal: str | None) -> str:
@@ -139,10 +120,10 @@ def how_to_resume(journal: str | None) -> str:
     return "Nothing was saved. With --journal FILE, the same command resumes a run."
 
 
-def show(result: Result, f: Probation, options: Namespace) -> None:
+def show(result: Result, f: FailFast, options: Namespace) -> None:
     program, best = f.program, result.best
-    if f.last and f.passed:
-        say(f"The last failure was {f.last.details()}")
+    if f.last_failure and f.has_worked:
+        say(f"The last failure was {f.last_failure.details()}")
     if options.json:
         print(as_json(result, program.template.columns))
         return
@@ -157,5 +138,5 @@ def line_read(program: Program, trial: int) -> str | None:
     """The journal keeps only the first line, for a trial that another run evaluated."""
     if trial in program.lines:
         return shown(program.lines[trial])
-    first = program.memory.notes.get("line")
+    first = program.provenance.notes.get("line")
     return f"a line like {shown(first['text'])}" if first and first["around"] != "{}" else None

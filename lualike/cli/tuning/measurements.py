@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..run.outcomes import Measures
-from .costline import Unreadable, shown
+from ...run.outcomes import Measures
+from ..summary import shown
+from .costline import Unreadable
 
 LARGEST_INT = 2**63  # NumPy holds no whole number from here on
 

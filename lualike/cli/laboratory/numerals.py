@@ -3,7 +3,7 @@
 import math
 import re
 
-from .sheets import Sheet
+from ..sheets import Sheet
 
 MARKS = {"point": ".", "comma": ","}
 OTHER = {".": ",", ",": "."}

@@ -2,28 +2,28 @@
 
 import threading
 
-from ..run.evaluations import Evaluation, same
-from ..run.outcomes import Measures, Point
+from ...run.evaluations import Evaluation, same
+from ...run.outcomes import Measures, Point
 from .program import Failed, Program
 
 
-class Probation:
-    """Wraps the program. Until it has given one cost, its failures may be the command's own fault.
+class FailFast:
+    """Wraps the program, and stops the run if its first `patience` evaluations all fail.
 
-    "The first few" are the first to start, because with several workers a crash overtakes a success.
+    Those are the first to start, because with several workers a crash overtakes a success.
     """
 
     def __init__(self, program: Program, patience: int, known: Evaluation | None) -> None:
         self.program, self.patience = program, patience
         self.known = known  # an evaluation that worked, from the journal
-        self.passed = False
-        self.started = self.strikes = 0
-        self.last: Failed | None = None
+        self.has_worked = False
+        self.started = self.early_failures = 0
+        self.last_failure: Failed | None = None
         self.fatal: Exception | None = None
         self.lock = threading.Lock()
 
     def __fingerprint__(self) -> str:
-        return self.program.memory.fingerprint
+        return self.program.provenance.fingerprint
 
     def __call__(self, point: Point, trial: int) -> float | Measures:
         try:
@@ -39,8 +39,8 @@ class Probation:
         with self.lock:
             if self.fatal:  # threads take up queued points before the search can cancel them
                 raise self.fatal
-            if self.strikes == self.patience:
-                self.judge()
+            if self.early_failures == self.patience:
+                self.check_has_worked()
             self.started += 1
             return self.started
 
@@ -49,12 +49,12 @@ class Probation:
             cost = self.program(point, trial)
         except Failed as failure:
             with self.lock:
-                if self.known and not self.passed:
+                if self.known and not self.has_worked:
                     self.try_known(self.known, failure if same(point, self.known.x) else None)
-                self.last = failure
-                self.strikes += turn <= self.patience
+                self.last_failure = failure
+                self.early_failures += turn <= self.patience
             raise
-        self.passed = True
+        self.has_worked = True
         return cost
 
     def try_known(self, known: Evaluation, failure: Failed | None) -> None:
@@ -71,12 +71,10 @@ class Probation:
             )
         if self.fatal:
             raise self.fatal
-        self.passed = True
+        self.has_worked = True
 
-    def judge(self) -> None:
-        """Stop, unless the program has worked."""
-        if self.last and not self.passed:
-            advice = ": mend the command, or raise --patience" * (self.strikes == self.patience)
-            raise ValueError(
-                f"the first {self.strikes} evaluations all failed{advice}\n{self.last.details()}"
-            )
+    def check_has_worked(self) -> None:
+        if self.last_failure and not self.has_worked:
+            failures, details = self.early_failures, self.last_failure.details()
+            advice = ": mend the command, or raise --patience" * (failures == self.patience)
+            raise ValueError(f"the first {failures} evaluations all failed{advice}\n{details}")

@@ -3,13 +3,13 @@
 import math
 from typing import NamedTuple
 
-from ..data import DATA
-from ..model.conditions import active_columns, has_conditions
-from ..run.evaluations import unused
-from . import sheets
-from .columns import Values, choices_of
+from ...data import DATA
+from ...model.conditions import active_columns, has_conditions
+from ...run.evaluations import unused
+from .. import sheets
+from ..columns import Values, choices_of
+from ..study import Study
 from .numerals import Numerals, readings
-from .study import Study
 
 FAILED = "failed", "fail", "nan"  # as a result
 

@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise
 
-from ..model.conditions import WHEN
-from ..run.outcomes import Point
-from .columns import Columns, values_of
-from .summary import say
+from ...model.conditions import WHEN
+from ...run.outcomes import Point
+from ..columns import Columns, values_of
+from ..summary import say
 
 
 class Template:

@@ -7,13 +7,14 @@ import signal
 
 from attrs import define, field
 
-from ..run.outcomes import Measures, Point
+from ...run.outcomes import Measures, Point
+from ..goals import TIME
+from ..summary import shortened, shown
 from . import child
-from .costline import Reading, Unreadable, read_line, read_match, shortened, shown
-from .goals import TIME
+from .costline import Reading, Unreadable, read_line, read_match
 from .measurements import is_object, read_object
-from .memory import Memory
 from .output import Output, plain
+from .provenance import Provenance
 from .signals import Alarm
 from .template import Template
 
@@ -44,7 +45,7 @@ class Program:
     timed: bool
     timeout: float | None
     alarm: Alarm
-    memory: Memory
+    provenance: Provenance
     lines: dict[int, str] = field(factory=dict)  # the line that each trial's number was read from
 
     def __call__(self, point: Point, trial: int) -> float | Measures:
@@ -65,7 +66,7 @@ class Program:
                 measures["" if "" in self.goals else TIME] = round(done.seconds, 6)
             if reason := self.worthless(measures):
                 raise Failed(reason, words, done.stderr)
-            self.memory.succeeded(reading)
+            self.provenance.succeeded(reading)
         except Unreadable as error:
             raise Unreadable(f"{error}\nThe command was {shlex.join(words)}") from None
         if reading and not math.isnan(reading.cost):

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from ..summary import shown
+
 NUMBER = r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|(?:nan|inf|infinity)\b)"
 LINE = re.compile(
     rf"""(?P<before> .*[:=]\ ? | [^\W\d][\w.@/-]*\ )??  # a label, or one word
@@ -68,11 +70,3 @@ def only_number(text: str) -> Reading | None:
     if unit[:1].isnumeric() or unit[:1] in ("-", "+", "–") or LOOSE.search(f"{before} {unit}"):
         return None
     return Reading(float(number), " ".join(f"{before} {currency}# {unit}".split()), text)
-
-
-def shown(text: str) -> str:
-    return repr(shortened(text))
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= 210 else f"{text[:100]} ... {text[-100:]}"

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data import DATA
+from ..model.columns import REAL
 from ..model.kernels.draws import Array
 from ..model.kernels.layout import Layout
 from .relevance import Relevance
@@ -38,9 +40,15 @@ class Sample:
         self.picked = self.spread_out(self.points(rows))
         self.rows = rows[self.picked]
 
+    def space(self) -> DATA:
+        """Of the `points`."""
+        kinds = [self.layout.kinds[j] for j in self.varied]
+        return DATA([REAL(0, 1) if kind.ordered else kind.col for kind in kinds])
+
     def points(self, rows: Array) -> Array:
+        """The varied columns. Each ordered one goes from 0 to 1 over the range that the search covered."""
         cells = self.layout.inward(rows.copy())[:, self.varied]
-        return ((cells - self.low[self.varied]) / self.width).clip(-1, 2)  # type: ignore[no-any-return]
+        return np.where(self.unordered, cells, ((cells - self.low[self.varied]) / self.width).clip(0, 1))
 
     def spread_out(self, points: Array) -> list[int]:
         """Each point picked is the farthest from those before it."""
@@ -73,7 +81,7 @@ def shares_of(layout: Layout, rows: Array, values: NDArray[Any]) -> dict[int, fl
         raise Unclear("too few of one outcome")
     if values.min() != values.max():
         points = sample.points(sample.rows)
-        models = (Relevance(points, sample.unordered, warped) for warped in warps(values.astype(float)))
+        models = (Relevance(sample.space(), points, warped) for warped in warps(values.astype(float)))
         model = max(models, key=Relevance.explained)
         model.prune()
         if model.explained() < TRUSTED:

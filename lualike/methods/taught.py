@@ -72,7 +72,7 @@ class Taught(Lane):
             self.starts = self.starts[[key not in done for key in starts]]
 
 
-class Heedless(Taught):
+class NeverWaiting(Taught):
     """For random search, which reads no costs, and so never waits for any but the starts'."""
 
     def ask(self, first: int, n: int | None = None) -> Array:

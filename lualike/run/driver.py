@@ -11,7 +11,7 @@ import numpy as np
 
 from ..methods.random_search import random_search
 from ..methods.strategy import Brief, Strategy
-from ..methods.taught import Heedless, Taught
+from ..methods.taught import NeverWaiting, Taught
 from ..model.kernels.draws import Array
 from ..model.verbs import samples
 from .best import tracker
@@ -86,7 +86,7 @@ class Driver:
 
             self.strategy = OneThread(default_strategy(brief, plan.stream(inherited)))
         else:
-            kind = Heedless if plan.method is random_search else Taught
+            kind = NeverWaiting if plan.method is random_search else Taught
             self.strategy = kind(plan.method, brief, plan.stream(inherited), inherited > 0)
         if self.news is None:
             kept = Snapshot(self.record).kept()

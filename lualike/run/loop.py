@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .workers.pool import Pool
 
 Callback = Callable[[Result], Any]
-GLANCE = 0.05  # seconds between looks at the clock and at other processes' work
+POLL = 0.05  # seconds between looks at the clock and at other processes' work
 CONFIRMATIONS = 8  # at most, of a target
 
 
@@ -37,8 +37,8 @@ class Loop:
         """Evaluate batch after batch in this process, and return the reason for stopping."""
         storage, limits, plan = self.storage, self.limits, self.driver.plan
         file = storage.file if storage.durable else self.driver.tell  # one call fewer for each batch
-        vectorized = plan.vectorized
-        singly = not vectorized and (storage.durable or bool(plan.goal.names))
+        # A journal takes each evaluation as it finishes, and a dict is read at once, to check the target.
+        singly = not plan.vectorized and (storage.durable or bool(plan.goal.names))
         unbatched = storage.durable and not plan.lockstep and plan.method is not None  # random search
         while not (reason := limits.reason() or self.called_off):
             n = 1 if singly and (storage.shared or unbatched) else None
@@ -46,12 +46,12 @@ class Loop:
             if not trials:
                 if not storage.shared:
                     return self.reason() or self.driver.ended or "budget"
-                self.ctrl_c.sleep(GLANCE)
+                self.ctrl_c.sleep(POLL)
                 continue
-            if singly:
-                self.singly(inline, trials, rows)
-            elif vectorized or len(trials) == 1:
+            if plan.vectorized or len(trials) == 1:
                 file(inline.call(trials, rows))
+            elif singly:
+                self.one_by_one(inline, trials, rows)
             else:
                 inline.call_each(trials, rows, file)
             if self.callback is not None:
@@ -63,7 +63,7 @@ class Loop:
         if isinstance(workers, Inline):
             return workers.call(old.trials, old.rows)
         workers.submit(old.trials, old.rows)
-        while not (found := list(workers.wait(GLANCE))):
+        while not (found := list(workers.wait(POLL))):
             if workers.error is not None:
                 raise workers.error
         return found[0]
@@ -79,7 +79,7 @@ class Loop:
             self.report()
         return self.limits.reason() == "target"
 
-    def singly(self, inline: Inline, trials: Sequence[int], rows: Array) -> None:
+    def one_by_one(self, inline: Inline, trials: Sequence[int], rows: Array) -> None:
         for k in range(len(trials)):
             if k and self.reason():
                 return
@@ -123,7 +123,7 @@ class Loop:
 
     def collect(self, pool: "Pool") -> bool:
         finished = False
-        for outcomes in pool.wait(GLANCE):
+        for outcomes in pool.wait(POLL):
             self.storage.file(outcomes)
             finished = True
         return finished

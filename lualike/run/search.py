@@ -16,7 +16,7 @@ from ..model.space import Space
 from .driver import Driver
 from .goal import Goal, GoalOption
 from .limits import CtrlC, Limits
-from .loop import GLANCE, Callback, Loop
+from .loop import POLL, Callback, Loop
 from .outcomes import Point
 from .plan import planned
 from .progress import Progress, watched
@@ -147,7 +147,7 @@ class Search:
                 again = None if self._trusted else partial(loop.once, pool or inline)
                 stack.push(lambda kind, *_: self._storage.end_run(cleanly=kind is None))
                 while not self._storage.begin_run(f, limits.budget, again):
-                    ctrl_c.sleep(GLANCE)
+                    ctrl_c.sleep(POLL)
                 self._fix_batch(pool.size if pool else 1, limits.budget)
                 if progress or (progress is None and watched()):
                     stack.callback(Progress(inline, limits, bool(progress)).close)

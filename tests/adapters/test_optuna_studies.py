@@ -86,8 +86,10 @@ def test_branches_are_found_with_their_parents_however_they_nest():
     study.optimize(models, 60)
     for trial in study.trials:
         survey.see(trial)
-    chart = survey.chart()
-    found = {name: col.conditions for name, col in chart.space.declared().cols.items() if hasattr(col, "col")}
+    space = survey.infer()
+    found = {
+        name: col.conditions for name, col in space.columns.declared().cols.items() if hasattr(col, "col")
+    }
     assert found == {  # a category's values are its positions
         **{name: {"family": [0]} for name in ("kernel", "C")},
         **{name: {"family": [1]} for name in ("layers", "units 0")},
@@ -304,8 +306,8 @@ def test_a_point_that_another_process_took_a_moment_ago_is_given_up(monkeypatch)
 
 
 def test_a_finished_trial_is_read_a_bounded_number_of_times_even_if_the_space_never_settles(monkeypatch):
-    read, chart = [], Survey.chart
-    monkeypatch.setattr(Survey, "chart", lambda self: read.append(len(self.trials)) or chart(self))
+    read, infer = [], Survey.infer
+    monkeypatch.setattr(Survey, "infer", lambda self: read.append(len(self.trials)) or infer(self))
     study = optuna.create_study(sampler=Sampler(seed=0))
     for n in range(600):
         wide = FloatDistribution(0, 1 + n)

@@ -6,6 +6,11 @@ survey.py     the space, as far as the trials have shown it; branches.py finds i
 scoring.py    a finished trial as the method's scores
 """
 
-from .sampler import Sampler
+try:
+    from .sampler import Sampler
+except ModuleNotFoundError as error:
+    if error.name != "optuna":
+        raise
+    raise ImportError("the sampler needs Optuna 5 or later: run pip install optuna") from error
 
 __all__ = ["Sampler"]

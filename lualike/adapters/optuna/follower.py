@@ -19,12 +19,12 @@ from ...methods.auto.threads import on_one_thread
 from ...methods.strategy import Brief
 from ...model.kernels.draws import Array
 from .scoring import Scoring
-from .survey import Chart, Params, Survey
+from .survey import Params, StudySpace, Survey
 
 PROPOSAL = "lualike:proposal"  # a system attribute of a trial
-# Charting the space reads every trial. So that the time for each stays flat even if the space never settles,
+# Inferring the space reads every trial. So that the time for each stays flat even if the space never settles,
 # it is put off once it has read the study so many times over. Some readings are kept for a changed range.
-DOUBTS, EDITS = 15, 20
+READINGS_IF_DOUBTFUL, READINGS_IF_EDITED = 15, 20
 MOST_CLASHES = 5  # with other processes' proposals, for one trial
 
 
@@ -38,12 +38,12 @@ class Ticket(NamedTuple):
 
 class Follower:
     def __init__(self, study: Study) -> None:
-        self.survey, self.scoring, self.chart = Survey(), Scoring(study.directions), Chart({}, {})
+        self.survey, self.scoring, self.space = Survey(), Scoring(study.directions), StudySpace({}, {})
         self.unfinished: set[int] = set()
         self.running: dict[int, FrozenTrial] = {}  # at the last reading
         self.next = 0  # the first trial number that has not been read
         self.read_for: tuple[int, datetime | None] = -1, None
-        self.doubtful, self.charted = False, 0  # whether the chart may be wrong; trials read to make charts
+        self.doubtful, self.readings = False, 0  # whether the space may be wrong; trials read to infer it
         self.method: Auto | None = None
         self.limits: list[str] = []  # the constraints that it knows
         self.batch, self.told = 1, 0  # the trials that this process runs at once; those told to the method
@@ -65,23 +65,24 @@ class Follower:
                 self.unfinished.remove(other.number)
                 self.survey.see(other)
                 self.scoring.see(other)
-                self.doubtful = self.doubtful or not self.chart.explains(other)
+                self.doubtful = self.doubtful or not self.space.explains(other)
             elif other.state == TrialState.RUNNING:
                 self.running[other.number] = other
         self.review()
         return True
 
     def review(self) -> None:
-        """Chart the space again if a range has changed, or a trial has not had the parameters expected."""
-        size, edited = len(self.survey.trials), self.survey.searched() != self.chart.distributions
-        if (edited or self.doubtful) and self.charted < size * (EDITS if edited else DOUBTS):
-            self.doubtful, self.charted = False, self.charted + size
-            if (chart := self.survey.chart()) != self.chart:
-                self.chart, self.method = chart, None
+        """Infer the space again if a range has changed, or a trial has not had the parameters expected."""
+        size, edited = len(self.survey.trials), self.survey.searched() != self.space.distributions
+        allowance = size * (READINGS_IF_EDITED if edited else READINGS_IF_DOUBTFUL)
+        if (edited or self.doubtful) and self.readings < allowance:
+            self.doubtful, self.readings = False, self.readings + size
+            if (space := self.survey.infer()) != self.space:
+                self.space, self.method = space, None
 
     def propose(self, study: Study, trial: FrozenTrial, rng: np.random.Generator) -> dict[str, Any]:
         """The trial's parameters, or none if every point has been tried."""
-        if not self.chart.names:
+        if not self.space.names:
             return {}
         if trial.number in self.tickets and self.method:
             return self.proposal(trial)
@@ -92,7 +93,7 @@ class Follower:
             rows = on_one_thread(method.ask, number := next(self.numbers), 1)
             if not len(rows):
                 break
-            self.tickets[trial.number], point = Ticket(number, rows[0], True), self.chart.params(rows[0])
+            self.tickets[trial.number], point = Ticket(number, rows[0], True), self.space.params(rows[0])
             study._storage.set_trial_system_attr(trial._trial_id, PROPOSAL, point)
             if (rival := self.rival(study, trial, point)) is None:
                 return point
@@ -101,7 +102,7 @@ class Follower:
 
     def proposal(self, trial: FrozenTrial) -> dict[str, Any]:
         ticket = self.tickets.get(trial.number) if self.method else None
-        return self.chart.params(ticket.row) if ticket else {}
+        return self.space.params(ticket.row) if ticket else {}
 
     def current(self, rng: np.random.Generator) -> Auto:
         """A new method begins, from every trial so far, if the problem is no longer what the old one took."""
@@ -109,7 +110,7 @@ class Follower:
         if self.method is None or self.limits != list(self.scoring.limits) or at_once >= 2 * self.batch:
             self.batch = at_once if at_once >= 2 * self.batch else self.batch
             self.limits, self.told, self.tickets = list(self.scoring.limits), 0, {}
-            model, goals = self.chart.space.model, len(self.scoring.signs)
+            model, goals = self.space.columns.model, len(self.scoring.signs)
             starts = np.empty((0, model.layout.d))
             self.method = Auto(Brief(model, starts, self.batch, cheap=False, noisy=False, goals=goals), rng)
         return self.method
@@ -119,7 +120,7 @@ class Follower:
         trials, self.told = self.survey.trials[self.told :], len(self.survey.trials)
         if not trials:
             return
-        rows, inside = self.chart.rows(
+        rows, inside = self.space.rows(
             [{**trial.system_attrs.get(PROPOSAL, {}), **trial.params} for trial in trials]
         )
         scores, places = self.scoring.scores(trials, self.limits), {}
@@ -134,15 +135,15 @@ class Follower:
             elif inside[k]:
                 places[next(self.numbers)] = k
         at = [places[number] for number in sorted(places)]
-        method.tell(sorted(places), rows[at], scores.take(at))
+        on_one_thread(method.tell, sorted(places), rows[at], scores.take(at))
 
     def expect(self, method: Auto, trial: FrozenTrial) -> None:
         """Count the other running trials as pending, once their points are known."""
         for other in self.running.values():
             if other.number != trial.number and other.number not in self.tickets:
                 point = planned(other)
-                rows, inside = self.chart.rows([point])
-                if inside[0] and self.chart.params(rows[0]).keys() <= point.keys():
+                rows, inside = self.space.rows([point])
+                if inside[0] and self.space.params(rows[0]).keys() <= point.keys():
                     self.tickets[other.number] = ticket = Ticket(next(self.numbers), rows[0], False)
                     method.expect(ticket.number, ticket.row)
 

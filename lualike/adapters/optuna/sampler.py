@@ -29,6 +29,8 @@ class Sampler(BaseSampler):
     def __init__(self, *, seed: int | None = None) -> None:
         if not isinstance(seed, Integral | None):
             raise TypeError(f"seed must be an int or None, got {seed!r}")
+        if not hasattr(FrozenTrial, "constraints"):
+            raise ImportError("the sampler needs Optuna 5 or later: run pip install --upgrade optuna")
         self.seed = int.from_bytes(os.urandom(4)) if seed is None else int(seed)
         self._followers: dict[str, Follower] = {}
         self._lock = threading.Lock()
@@ -42,7 +44,7 @@ class Sampler(BaseSampler):
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
         """Every parameter that any trial has had, in whichever branch."""
         with self._following(study, trial) as follower:
-            return dict(follower.chart.distributions)
+            return dict(follower.space.distributions)
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]

@@ -19,7 +19,7 @@ from .parameters import Range, column_of
 Params = Mapping[str, Any]
 
 
-class Chart:
+class StudySpace:
     """A space, and the way from Optuna's parameters to its rows and back."""
 
     def __init__(
@@ -28,13 +28,11 @@ class Chart:
         self.distributions, self.when, self.names = distributions, when, list(distributions)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Chart) and (self.distributions, self.when) == (
-            other.distributions,
-            other.when,
-        )
+        ours = self.distributions, self.when
+        return isinstance(other, StudySpace) and ours == (other.distributions, other.when)
 
     @cached_property
-    def space(self) -> Space:
+    def columns(self) -> Space:
         columns: dict[str, Any] = {name: column_of(each) for name, each in self.distributions.items()}
         kinds, names = Layout(list(columns.values()), None).kinds, self.names
         for child, parents in self.when.items():
@@ -53,20 +51,20 @@ class Chart:
     def cell(self, j: int, value: Any) -> float:
         distribution = self.distributions[self.names[j]]
         try:
-            return self.space.layout.kinds[j].cell(distribution.to_internal_repr(value))
+            return self.columns.layout.kinds[j].cell(distribution.to_internal_repr(value))
         except ValueError:  # a choice that is no longer offered
             return math.nan
 
     def rows(self, points: Sequence[Params]) -> tuple[Array, Mask]:
         """Canonical rows, and which lie in the space. An absent cell takes the middle of its range."""
-        layout, (cells, present) = self.space.layout, self.cells(points)
-        middle = layout.outward(self.space.model.mu[None].copy())
+        layout, (cells, present) = self.columns.layout, self.cells(points)
+        middle = layout.outward(self.columns.model.mu[None].copy())
         rows = layout.canonical(np.where(present, cells, middle))
         return rows, np.asarray(~layout.strays(rows).any(axis=1) & present.any(axis=1))
 
     def params(self, row: Array) -> dict[str, Any]:
         """The active ones."""
-        point, kinds = self.space.point(row), self.distributions
+        point, kinds = self.columns.point(row), self.distributions
         return {
             name: kinds[name].to_external_repr(value)
             if isinstance(kinds[name], CategoricalDistribution)
@@ -81,7 +79,7 @@ class Chart:
         if not self.when:
             return len(trial.params) == len(self.names)
         cells, present = self.cells([trial.params])
-        return bool((self.space.layout.active(cells) == present).all())
+        return bool((self.columns.layout.active(cells) == present).all())
 
 
 class Survey:
@@ -97,11 +95,11 @@ class Survey:
     def searched(self) -> dict[str, BaseDistribution]:
         return {name: each.searched for name, each in self.ranges.items()}
 
-    def chart(self) -> Chart:
+    def infer(self) -> StudySpace:
         """This reads every trial. A failed one may have stopped before it had all its parameters."""
-        flat = Chart(self.searched(), {})
+        flat = StudySpace(self.searched(), {})
         if not flat.names:
             return flat
         whole = np.array([trial.state != TrialState.FAIL and bool(trial.params) for trial in self.trials])
         cells, present = flat.cells([trial.params for trial in self.trials])
-        return Chart(flat.distributions, conditions(flat.space.layout, cells, present, whole))
+        return StudySpace(flat.distributions, conditions(flat.columns.layout, cells, present, whole))

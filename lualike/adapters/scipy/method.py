@@ -12,9 +12,9 @@ import numpy as np
 from ...model import checks
 from ...run.optimize import minimize
 from .ending import Watcher, ending, scipy_result
-from .legs import Legs
 from .problem import Problem
 from .settling import settled
+from .stages import Stages
 from .variables import Variables
 
 OURS = {"goal", "constraints", "start", "callback", "vectorized", "keep_history"}  # the adapter sets these
@@ -49,7 +49,7 @@ def scipy_method(
             size = checks.count("batch", options.get("batch", os.cpu_count() or 1))
             stack.callback((mapped := Mapped(options["workers"], size)).shutdown, wait=False)
             options |= {"workers": mapped, "lockstep": True}
-        result = Legs(problem, variables, watcher, options).finish()
+        result = Stages(problem, variables, watcher, options).finish()
     x, reason = variables.start if result.x is None else result.x, str(result.reason)
     sides, touched = (
         np.select([x == variables.lo, x == variables.hi], [-1, 1]),

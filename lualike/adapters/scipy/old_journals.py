@@ -26,7 +26,7 @@ def suspects(path: str) -> set[int]:
         return {event["i"] for event in takewhile(lambda event: MARK not in event, events) if "i" in event}
 
 
-def check_unfolded(journal: str | os.PathLike[str], resumed: Result, f: Callable[..., Any]) -> None:
+def check_best_point(journal: str | os.PathLike[str], resumed: Result, f: Callable[..., Any]) -> None:
     best, path = resumed.best, os.fspath(journal)
     if best and best.trial in suspects(path):
         again = number_in(f(best.x.copy()))

@@ -1,4 +1,4 @@
-"""A search in legs: the probes of any small variables, and then one budget or several."""
+"""A search in stages: the probes of any small variables, and then one budget or several."""
 
 import math
 from time import monotonic
@@ -15,7 +15,7 @@ from .settling import MODELLED, last_gain
 from .variables import Variables
 
 
-class Legs:
+class Stages:
     def __init__(
         self, problem: Problem, variables: Variables, watcher: Watcher, options: dict[str, Any]
     ) -> None:
@@ -31,9 +31,9 @@ class Legs:
         self.settings["keep_history"] = len(self.starts) > 1 or len(variables.start) <= MODELLED
         self.search = Search(variables.columns(), start=self.starts, **self.settings)
         if "journal" in options and not options.get("trust_journal"):
-            from .folded import check_unfolded
+            from .old_journals import check_best_point
 
-            check_unfolded(options["journal"], self.search.result, self.f)
+            check_best_point(options["journal"], self.search.result, self.f)
         watcher.counted = self.search.result.nfev
 
     def finish(self) -> Result:
@@ -45,7 +45,7 @@ class Legs:
             self.watcher.iterate(result)
         return result
 
-    def leg(self, budget: float) -> Result:
+    def stage(self, budget: float) -> Result:
         whole = None if budget == math.inf else int(budget)
         return self.search.run(self.f, budget=whole, callback=self.watcher, **self.limits)
 
@@ -54,7 +54,7 @@ class Legs:
         if len(self.starts) == 1:
             return None
         began = monotonic()
-        result = self.leg(min(len(self.starts), self.budget))
+        result = self.stage(min(len(self.starts), self.budget))
         if self.variables.widen(result.history):
             settings: dict[str, Any] = {
                 "seed": result.seed,
@@ -70,11 +70,11 @@ class Legs:
     def rest(self) -> Result:
         """With no limit on evaluations or time, it goes on until a usual budget passes without a gain."""
         if self.budget < math.inf or "seconds" in self.limits:
-            return self.leg(self.budget)
-        result = self.leg(end := self.usual)
+            return self.stage(self.budget)
+        result = self.stage(end := self.usual)
         while result.nfev >= end and result.reason in ("budget", "infeasible") and not self.watcher.reason:
             if (end := last_gain(result, self.limits.get("tol")) + self.usual) <= result.nfev:
                 result.reason = "converged" if result.success else result.reason
                 break
-            result = self.leg(end)
+            result = self.stage(end)
         return result

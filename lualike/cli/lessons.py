@@ -94,9 +94,7 @@ def decoy_lesson(plot: str | None = None) -> None:
 def ras(plot: str | None = None) -> None:
     check_ready(plot)
     print("Minimise Rosenbrock's valley on [-5, 10]^2, whose minimum is 0 at (1, 1), with RAS from (-3, -3).")
-    print(
-        "A step takes one or two evaluations. The box's length and width are its basis's singular values.\n"
-    )
+    print("The box's length and width are the singular values of its basis.\n")
     run = trace(rosenbrock, [(-5, 10)] * 2, method="ras", start=[-3, -3], steps=1501, seed=0)
     print(f"{'evaluation':>10} {'x[0]':>8} {'x[1]':>8} {'f':>10} {'length':>9} {'width':>9}")
     for k in (k for k in (1, 10, 30, 100, 300, 600, 1000, 1500) if k < len(run.steps)):

@@ -77,7 +77,7 @@ def test_any_printed_number_comes_back_with_the_same_text_around_it(number, form
 
 
 @settings(max_examples=600)
-@given(st.one_of(st.text(), st.lists(PIECES, max_size=7).map("".join)))
+@given(st.one_of(st.text(st.characters()), st.lists(PIECES, max_size=7).map("".join)))
 def test_any_line_gives_a_refusal_or_its_only_number_with_its_sign(line):
     try:
         value = read_line(line).cost
@@ -110,7 +110,7 @@ def test_no_output_at_all_gives_a_traceback(data, pattern):
 
 
 JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=3),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner),
     max_leaves=6,
 )

@@ -1,6 +1,7 @@
 """Tsallis's q-exponential gives soft weights, whose heavy tail sometimes escapes a decoy."""
 
 import math
+from functools import cache
 
 import numpy as np
 import pytest
@@ -47,10 +48,12 @@ def test_the_decoy_landscape_has_a_deep_well_and_a_shallower_trap():
     assert decoy([DECOY_MINIMUM, DECOY_TRAP]) == pytest.approx([-2.6261, -2.2268], abs=1e-4)
 
 
-def decoy_runs(q, seeds):
+@cache
+def decoy_run(q, seed):
+    """The best value, and the model's last mean."""
     method = CEM(n=120, weights=q_weights(q, 0.5), alpha=1, min_spread=1e-3 / 2.3)
-    options = {"method": method, "budget": 120 * 48, "vectorized": True}
-    return [minimize(decoy, [NUM(-2, 2.3)] * 2, seed=seed, **options) for seed in range(seeds)]
+    result = minimize(decoy, [NUM(-2, 2.3)] * 2, method=method, budget=120 * 48, vectorized=True, seed=seed)
+    return result.fun, [col.mu for col in result.model.cols]
 
 
 @pytest.mark.parametrize("q", [0.5, 1, 1.5, 2.5])
@@ -67,8 +70,8 @@ def test_each_generation_is_fitted_with_the_weights_of_its_own_q(q):
 def test_either_q_ends_in_the_deep_well_a_little_over_half_the_time(q, rate):
     """The rates are those of a direct NumPy implementation over 1000 seeds."""
     runs, escapes = 400, 0
-    for result in decoy_runs(q, runs):
-        mean = [col.mu for col in result.model.cols]
+    for seed in range(runs):
+        _, mean = decoy_run(q, seed)
         escapes += math.dist(mean, DECOY_MINIMUM) < math.dist(mean, DECOY_TRAP)
     error = math.sqrt(rate * (1 - rate) * (1 / runs + 1 / 1000))
     assert escapes / runs == pytest.approx(rate, abs=3 * error)
@@ -76,5 +79,5 @@ def test_either_q_ends_in_the_deep_well_a_little_over_half_the_time(q, rate):
 
 def test_a_heavy_tail_finds_a_point_below_the_decoy_far_more_often():
     """The rates are near 62% and 94%. Their gap over 100 seeds has a standard error of 5 points."""
-    light, heavy = (sum(result.fun < -2.23 for result in decoy_runs(q, 100)) for q in (1, 2.5))
+    light, heavy = (sum(decoy_run(q, seed)[0] < -2.23 for seed in range(100)) for q in (1, 2.5))
     assert heavy - light > 16

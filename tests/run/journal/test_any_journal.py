@@ -146,7 +146,12 @@ TestStory.settings = settings(max_examples=40, stateful_step_count=16)
 
 FIXTURES = [(Path(__file__).parents[2] / "data" / f"journal-v{v}.jsonl").read_bytes() for v in (1, 2)]
 anything = st.recursive(
-    st.none() | st.booleans() | st.integers(-2, 40) | st.integers() | st.floats() | st.text(max_size=3),
+    st.none()
+    | st.booleans()
+    | st.integers(-2, 40)
+    | st.integers()
+    | st.floats()
+    | st.text(st.characters(), max_size=3),
     lambda inner: (
         st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["index", "label", "float"]), inner)
     ),

@@ -1,6 +1,7 @@
 """Refusals for bad options, each naming the option, its value and what would work."""
 
 import math
+import os
 import sys
 from collections.abc import Callable
 from numbers import Integral, Real
@@ -38,6 +39,13 @@ def count(name: str, value: Any, least: int = 1) -> int:
         raise TypeError(f"{name} must be {wanted}, got {value!r}")
     number(name, value, wanted, lambda v: v >= least and (isinstance(value, Integral) or v.is_integer()))
     return int(value)
+
+
+def seed(value: Any) -> int:
+    """With None, a new one is drawn."""
+    if not isinstance(value, Integral | None):
+        raise TypeError(f"seed must be an int or None, got {value!r}")
+    return int.from_bytes(os.urandom(4)) if value is None else int(value)
 
 
 def draws(n: Any, rng: Any) -> int:

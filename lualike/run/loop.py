@@ -33,8 +33,21 @@ class Loop:
         if self.callback is not None and not self.called_off:
             self.called_off = "callback" if self.callback(Result(self.storage)) else None
 
+    def run(self, inline: Inline, pool: "Pool | None", batch: int | None) -> str | None:
+        """Evaluate until a limit is met, and return the reason for stopping."""
+        while True:
+            reason = self.parallel(pool, batch or pool.size) if pool else self.serial(inline)
+            if reason != "target" or self.confirmed(pool or inline):
+                return reason
+
+    def idle(self, pool: "Pool | None") -> float:
+        """The share of the workers' time that lockstep wasted, if the method could have done without it."""
+        plan = self.driver.plan
+        avoidable = plan.lockstep and plan.method is None and not plan.vectorized
+        return pool.idle() if pool and pool.size > 1 and avoidable else 0
+
     def serial(self, inline: Inline) -> str | None:
-        """Evaluate batch after batch in this process, and return the reason for stopping."""
+        """Evaluate batch after batch in this process."""
         storage, limits, plan = self.storage, self.limits, self.driver.plan
         file = storage.file if storage.durable else self.driver.tell  # one call fewer for each batch
         # A journal takes each evaluation as it finishes, and a dict is read at once, to check the target.

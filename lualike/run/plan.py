@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,8 +80,6 @@ def planned(
     allowed: Callable[[Point], Any] | None,
     noisy: bool | None,
 ) -> Plan:
-    if not isinstance(seed, Integral | None):
-        raise TypeError(f"seed must be an int or None, got {seed!r}")
     for name, choice in ("lockstep", lockstep), ("noisy", noisy):
         if choice not in (None, True, False):
             raise TypeError(f"{name} must be True, False or None, got {choice!r}")
@@ -97,7 +93,7 @@ def planned(
     return Plan(
         space,
         goal,
-        int.from_bytes(os.urandom(4)) if seed is None else int(seed),
+        checks.seed(seed),
         starts_of(space, start, test),
         prepared,
         batch,

@@ -151,10 +151,8 @@ class Search:
                 self._fix_batch(pool.size if pool else 1, limits.budget)
                 if progress or (progress is None and watched()):
                     stack.callback(Progress(inline, limits, bool(progress)).close)
-                go = partial(self._parallel, loop, pool) if pool else partial(loop.serial, inline)
-                while (reason := go()) == "target" and not loop.confirmed(pool or inline):
-                    pass
-                self._reason = reason
+                self._reason = loop.run(inline, pool, self._batch)
+                self._idle = loop.idle(pool)
         except BaseException as error:
             vars(error)["partial_result"] = Result(self._storage)
             raise
@@ -164,13 +162,6 @@ class Search:
         plan = self._driver.plan
         if self._driver.strategy is None:
             self._driver.configure(plan.seed, int(min(plan.batch or workers, max(budget, LARGE_BATCH))))
-
-    def _parallel(self, loop: Loop, pool: "Pool") -> str | None:
-        reason = loop.parallel(pool, self._batch or pool.size)
-        plan = self._driver.plan
-        if plan.lockstep and plan.method is None and not plan.vectorized and pool.size > 1:
-            self._idle = pool.idle()
-        return reason
 
 
 def journal_of(search: Search) -> "Journal | None":

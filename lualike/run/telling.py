@@ -1,7 +1,7 @@
 """`tell`: read what the caller hands in, decide which trial each point settles, and file it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from numbers import Number
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..model.kernels.draws import Array
 from ..model.space import Outside
 from .evaluations import Evaluation
 from .matching import in_turn, nearest
-from .outcomes import NO_NOTE, Note, Outcomes
+from .outcomes import Note, Outcomes, Point
 from .plan import Plan
 from .points import located
 from .readings import one_each
@@ -129,19 +129,17 @@ def read(plan: Plan, points: Any, costs: Any) -> Outcomes:
     """The outcomes, numbered from 0."""
     if not isinstance(points, Iterable):
         raise TypeError(f"tell takes a list of points and a list of costs, got {points!r} as the points")
-    seconds: Array | float = math.nan
-    errors: Sequence[str | None] = ()
+    history: list[Evaluation] = []
     if hasattr(points, "columns"):
         points, costs = from_frame(plan, points, costs)
     elif not isinstance(points, Mapping | np.ndarray):
         points = list(points)
         if points and all(isinstance(item, Evaluation) for item in points):
+            history, points = points, [item.x for item in points]
             if costs is INCLUDED:
-                costs = [item.measures if plan.goal.names and item.measures else item.fun for item in points]
-            seconds, errors = np.array([item.seconds for item in points]), [item.error for item in points]
-            points = [item.x for item in points]
+                costs = [item.measures if plan.goal.names and item.measures else item.fun for item in history]
     rows, outside = located(plan, points, "a told point")
-    for point in outside.values() if isinstance(seconds, float) else ():
+    for point in () if history else outside.values():
         if np.isnan(plan.space.read([point], "a told point")[0, plan.space.listed]).any():
             plan.space.rows([point], "a told point")  # unless it is from a history, it is a slip of the pen
     if costs is INCLUDED and len(rows):
@@ -151,12 +149,16 @@ def read(plan: Plan, points: Any, costs: Any) -> Outcomes:
         return Outcomes((), rows, np.empty(0))
     if not isinstance(each, np.ndarray):
         each = [math.nan if cost is None else cost for cost in each]
-    notes = None
-    if outside or any(errors):
-        notes = [Note(error=error) if error else NO_NOTE for error in errors] or [NO_NOTE] * len(rows)
-        for k, point in outside.items():
-            notes[k] = notes[k]._replace(outside=point)
+    seconds = np.array([item.seconds for item in history]) if history else math.nan
+    notes = notes_on(len(rows), history, outside)
     return plan.goal.outcomes(plan.space, range(len(rows)), rows, each, seconds, notes)
+
+
+def notes_on(n: int, history: list[Evaluation], outside: dict[int, Point]) -> list[Note] | None:
+    errors = {k: item.error for k, item in enumerate(history) if item.error}
+    if not (errors or outside):
+        return None
+    return [Note(error=errors.get(k), outside=outside.get(k)) for k in range(n)]
 
 
 def from_frame(plan: Plan, frame: Any, costs: Any) -> tuple[Any, Any]:

@@ -1,11 +1,9 @@
 """Optuna's sampler interface."""
 
-import os
 import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ from optuna.distributions import BaseDistribution
 from optuna.samplers import BaseSampler
 from optuna.trial import FrozenTrial
 
+from ...model import checks
 from .follower import Follower
 from .parameters import drawn, middle, nearest
 
@@ -27,11 +26,9 @@ class Sampler(BaseSampler):
     """
 
     def __init__(self, *, seed: int | None = None) -> None:
-        if not isinstance(seed, Integral | None):
-            raise TypeError(f"seed must be an int or None, got {seed!r}")
         if not hasattr(FrozenTrial, "constraints"):
             raise ImportError("the sampler needs Optuna 5 or later: run pip install --upgrade optuna")
-        self.seed = int.from_bytes(os.urandom(4)) if seed is None else int(seed)
+        self.seed = checks.seed(seed)
         self._followers: dict[str, Follower] = {}
         self._lock = threading.Lock()
 

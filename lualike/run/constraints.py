@@ -102,7 +102,7 @@ def cells_of(measures: Measures, name: str) -> Array:
     if name not in measures:
         raise ValueError(f"there is no measurement {name!r} among {list(measures)}")
     value = measures[name]
-    cells = np.array(math.nan if value is None else value, ndmin=1)
+    cells = np.array(math.nan if value is None else value, ndmin=1, copy=None)
     if cells.dtype.kind not in "fiub":
         raise TypeError(f"the measurement {name!r} must be a number or an array of numbers, got {value!r}")
     return cells.astype(float, copy=False)

@@ -87,8 +87,9 @@ def joined(trials: Sequence[Sequence[int]]) -> Sequence[int]:
 
 def spread(cells: Sequence[Array | float], sizes: Sequence[int]) -> Array:
     """One array, in which each lone number stands for a whole part."""
+    if np.ndarray not in set(map(type, cells)):
+        return np.array(cells).repeat(sizes)
     lone = np.array([isinstance(part, float) for part in cells])
     every = np.array([part if isinstance(part, float) else 0 for part in cells], float).repeat(sizes)
-    if not lone.all():
-        every[~lone.repeat(sizes)] = np.concatenate([part for part in cells if not isinstance(part, float)])
+    every[~lone.repeat(sizes)] = np.concatenate([part for part in cells if not isinstance(part, float)])
     return every

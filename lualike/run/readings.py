@@ -52,7 +52,7 @@ def measure_in(value: Any) -> Any:
     array = np.ma.filled(value.astype(float), math.nan) if np.ma.is_masked(value) else np.array(value)
     if array.ndim != 1 or array.dtype.kind not in "biufU":
         raise TypeError
-    return array.astype(float) if array.dtype.kind == "f" else array
+    return array.astype(float, copy=False) if array.dtype.kind == "f" else array
 
 
 def one_each(values: Any, n: int, vectors: bool = False) -> Array | list[Any]:

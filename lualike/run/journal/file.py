@@ -13,6 +13,7 @@ from typing import IO, Any
 from .lines import BLOCK, MARK, Event, Reader, opened
 
 SYNC_SECONDS = 1  # lines reach the operating system at once, and the disk itself at most this often
+APPENDING = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)  # the last is for Windows
 TAIL = 256  # the last bytes that were read, by which a file shows that it has only grown
 dumps = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 
@@ -107,29 +108,33 @@ class JournalFile:
             return
         good = self.reader.offset
         data = ("\n" * (self.tail[-1:] not in b"\r\n") + "\n".join(lines) + "\n").encode()
-        with open(self.path, "ab", buffering=0) as file:
-            try:
-                if self.stamp and self.stamp[1] != good:  # a torn line
-                    file.truncate(good)
-                written = file.write(data)
-                while written < len(data):
-                    written += file.write(data[written:])
-                if monotonic() - self.synced > SYNC_SECONDS:
-                    os.fsync(file.fileno())
-                    self.synced = monotonic()
-            except OSError as error:
-                file.truncate(good)
-                advice = "earlier lines are intact, and this search writes the rest when it goes on"
-                message = f"cannot write the journal ({error.strerror}); {advice}"
-                raise OSError(error.errno, message, self.path) from None
-            finally:
-                status = os.fstat(file.fileno())
+        status = self.append(data)
         # If an editor saved between the last look and this write, the next look must not be skipped.
         self.stamp = stamp_of(status) if status.st_size == good + len(data) else (0, 0, 0)
         self.reader.offset, self.reader.number = good + len(data), self.reader.number + len(lines)
         self.reader.begun, self.tail = True, (self.tail + data[-TAIL:])[-TAIL:]
         del self.unwritten[: len(lines)]
         self.copy.write(data)
+
+    def append(self, data: bytes) -> os.stat_result:
+        """After the last sound line. It uses a bare descriptor, which is three times as quick to open."""
+        good, file = self.reader.offset, os.open(self.path, APPENDING, 0o666)
+        try:
+            if self.stamp and self.stamp[1] != good:  # a torn line
+                os.ftruncate(file, good)
+            while data:
+                data = data[os.write(file, data) :]
+            if monotonic() - self.synced > SYNC_SECONDS:
+                os.fsync(file)
+                self.synced = monotonic()
+            return os.fstat(file)
+        except OSError as error:
+            os.ftruncate(file, good)
+            advice = "earlier lines are intact, and this search writes the rest when it goes on"
+            message = f"cannot write the journal ({error.strerror}); {advice}"
+            raise OSError(error.errno, message, self.path) from None
+        finally:
+            os.close(file)
 
 
 def stamp_of(status: os.stat_result) -> tuple[int, int, int]:

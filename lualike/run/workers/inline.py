@@ -12,6 +12,8 @@ from ..limits import CtrlC, Limits
 from ..outcomes import NO_NOTE, Note, Outcomes
 from .objective import Objective
 
+NUMBERS = {float, np.float64, int}  # costs that need no reading
+
 
 class Inline:
     def __init__(self, objective: Objective, limits: Limits, ctrl_c: CtrlC) -> None:
@@ -37,17 +39,16 @@ class Inline:
         """
         objective, expose, target, late = self.objective, self.expose, self.target, self.late
         f, numbered, sign, values = objective.f, objective.numbered, objective.goal.sign, self.unfiled
-        points, seconds, errors = objective.space.points(rows), [], {}
+        points, seconds, errors, began = objective.space.points(rows), [], {}, perf_counter()
         try:
             for k, trial in enumerate(trials):
-                began = perf_counter()
                 try:
                     value = expose(partial(f, trial=trial) if numbered else f, points[k])
                 except BaseException as error:
                     value, errors[k] = math.nan, Note(error=objective.caught(error, rows[k : k + 1]))
-                seconds.append(perf_counter() - began)
-                if not isinstance(value, float):
-                    value = objective.number(value, rows[k : k + 1])
+                seconds.append((now := perf_counter()) - began)
+                began = now
+                value = float(value) if type(value) in NUMBERS else objective.number(value, rows[k : k + 1])
                 values.append(value)
                 if sign * value <= target or (late and late()):
                     break

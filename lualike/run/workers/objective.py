@@ -48,8 +48,8 @@ class Objective:
         return self.goal.outcomes(self.space, trials, rows, each, seconds / n)
 
     def number(self, value: object, rows: Array) -> float:
-        """A bare cost that is not yet a float."""
-        return float(value) if type(value) is int else self.returned([0], rows, value, 0).values.item()
+        """A bare cost in any other form than a number."""
+        return self.returned([0], rows, value, 0).values.item()
 
     def caught(self, error: BaseException, rows: Array) -> str:
         """Describe an error that `catch` takes. Any other is raised, with a note naming its point."""

@@ -1,13 +1,13 @@
 """What every part of "auto" shares: the rows that have been measured, and those that are still out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
 from ...model.kernels.draws import Array
-from ...model.kernels.layout import Index, keys
+from ...model.kernels.layout import Index
 from ...model.verbs import samples
 from ..lane import Judge
 from ..strategy import Brief, Scores
@@ -17,11 +17,13 @@ from .cube import Cube
 # The cells remembered, and limits on the rows. A wholly discrete space forgets nothing.
 CELLS, FEWEST, MOST = 2**18, 64, 2**14
 DRAWS = 2**21  # cells drawn in search of an allowed row, before the search gives up
+EXTRAS = "goals", "residuals", "excess"  # the arrays of `Scores` that a search may lack
 
 
 def digests(rows: Array) -> list[int]:
     """64 bits for each row, so that a wide row costs no more to look up than a narrow one."""
-    return list(map(hash, keys(rows)))
+    cells, size = (rows + 0.0).tobytes(), rows.itemsize * rows.shape[1]  # adding 0 turns -0.0 into 0.0
+    return [hash(cells[k : k + size]) for k in range(0, len(cells), size)]
 
 
 class Archive:
@@ -31,7 +33,7 @@ class Archive:
         self.brief, self.rng, self.judge, self.batch = brief, rng, judge, brief.batch
         self.layout, self.cube = brief.model.layout, Cube(brief.model)
         self.discrete = bool(self.layout.whole[self.layout.free].all())
-        self.shown: object = brief.model  # for Result.model
+        self.describe: Callable[[], object] = lambda: brief.model  # makes `shown`, which is seldom wanted
         self.table: dict[str, Array] = {"rows": np.empty((0, self.layout.d))}  # each array has spare rows
         self.table |= {"merits": np.empty(0), "costs": np.empty(0)}
         self.urgency = 1.0  # divides the odds that the guide claims. The lanes set it
@@ -42,6 +44,15 @@ class Archive:
         self.best, self.best_name = math.inf, 0  # its cost and digest
         self.best_row: Array = brief.starts[0] if len(brief.starts) else samples(brief.model, 1, rng)[0]
         self.cursor, self.spare = self.every_row(), self.rows
+
+    @property
+    def shown(self) -> object:
+        """The model that the latest rows came from, for `Result.model`."""
+        return self.describe()
+
+    @shown.setter
+    def shown(self, model: object) -> None:
+        self.describe = lambda: model
 
     @property
     def rows(self) -> Array:
@@ -66,29 +77,25 @@ class Archive:
         return self.slack is None and "residuals" not in self.table
 
     def scores_at(self, at: slice | Index | list[int]) -> Scores:
-        table = self.table
-        goals, residuals, excess = (table[key][at] if key in table else None for key in Scores._fields[1:4])
-        return Scores(table["costs"][at], goals, residuals, excess, self.slack)
+        extras = {key: self.table[key][at] for key in EXTRAS if key in self.table}
+        return Scores(self.table["costs"][at], **extras, slack=self.slack)
 
     def add(self, rows: Array, scores: Scores, names: Sequence[int]) -> None:
         """Remember the rows, under these digests."""
-        costs, n = self.judge(scores), len(rows)
-        if self.size + n > len(self.table["rows"]):
+        costs, n, table = self.judge(scores), len(rows), self.table
+        if self.size + n > len(table["rows"]):
             self.make_room(n)
         first, self.size, self.count, self.slack = self.size, self.size + n, self.count + n, scores.slack
-        for key, cells in ("rows", rows), ("merits", costs), *zip(Scores._fields[:4], scores, strict=False):
-            if cells is not None:
-                if key not in self.table:
-                    self.table[key] = np.zeros((len(self.table["rows"]), cells.shape[1]))
-                self.table[key][first : self.size] = cells
+        at = slice(first, self.size)
+        table["rows"][at], table["merits"][at], table["costs"][at] = rows, costs, scores.costs
+        for key in EXTRAS:
+            if (cells := getattr(scores, key)) is not None:
+                if key not in table:
+                    table[key] = np.zeros((len(table["rows"]), cells.shape[1]))
+                table[key][at] = cells
         self.places.update(zip(names, range(first, self.size), strict=True))
-        if costs[i := int(costs.argmin())] < self.best:
-            self.best, self.best_row, self.best_at, self.best_name = (
-                costs.item(i),
-                rows[i],
-                self.count,
-                names[i],
-            )
+        if (low := costs.item(i := int(costs.argmin()))) < self.best:
+            self.best, self.best_row, self.best_at, self.best_name = low, rows[i], self.count, names[i]
 
     def make_room(self, n: int) -> None:
         width = sum(cells[:1].size for cells in self.table.values()) or 1
@@ -111,9 +118,8 @@ class Archive:
         if self.brief.allowed is not None and len(rows):
             rows = rows[self.brief.allowed(rows)]
         places, out = self.places, self.out
-        return rows[
-            list({k: i for i, k in enumerate(digests(rows)) if k not in places and k not in out}.values())
-        ]
+        new = {name: i for i, name in enumerate(digests(rows)) if name not in places and name not in out}
+        return rows if len(new) == len(rows) else rows[list(new.values())]
 
     def anywhere(self, n: int) -> Array:
         """Up to n unseen rows: uniform ones, or else whichever are left."""

@@ -19,51 +19,58 @@ __all__ = ["lanes", "polish"]
 
 # The local lane's share: while it is improving the best row, when the wide lane has had a full run and not
 # beaten it, and otherwise.
-LEADING, AHEAD, BEHIND = 0.97, 0.4, 0.06
+LEADING, AHEAD, BEHIND = 0.97, 0.3, 0.06
 MODELLED = 0.9  # its share with limits or residuals, which the wide lane cannot model
 FRUITLESS = 12  # searches that gain nothing, after which it yields to the wide lane, which takes less time
-LONG = 15  # evaluations a column, after which a search on many columns shares equally with the wide lane
+# On many columns, its share where the cost is rugged. If it gains less than BRISK of the cost in two steps,
+# it shares evenly until the wide lane has had TRIAL evaluations a column, and an eighth of them all.
+LOST, BRISK, TRIAL = 0.01, 0.25, 10
 HEADWAY, URGENT = 0.01, 10  # a descent that gains this share of the cost divides the guide's odds by this
 LATE = 100  # evaluations after which the guide's odds fade
 
 
 def lanes(archive: Archive) -> list[Source]:
     race = Race(archive)
-    return [race.local, Runner(archive, race.wide.steps(), lambda: race.weights()[1])]
+    return [race.local, race.runner]
 
 
 class Race:
     def __init__(self, archive: Archive) -> None:
         self.archive, self.alone = archive, not archive.layout.whole[archive.layout.free].any()
         self.local, self.wide = Local(archive, lambda: self.weights()[0]), Wide(archive)
-        self.gains: deque[tuple[int, float]] = deque()  # recent counts, and the best cost at each
+        self.runner = Runner(archive, self.wide.steps(), lambda: self.weights()[1])
+        self.recent: deque[tuple[int, float]] = deque()  # counts, and the best cost at each
         self.latest = 0.0, 0.0
 
     def weights(self) -> tuple[float, float]:
         """The local lane's and the wide lane's. They change only when a result comes."""
-        archive, gains = self.archive, self.gains
-        if not gains or gains[-1][0] < archive.count:
-            gains.append((archive.count, archive.best))
-            while gains[0][0] < archive.count - 2 * archive.cube.d - 2:
-                gains.popleft()
+        archive, recent = self.archive, self.recent
+        if recent and recent[-1][0] == archive.count:
+            return self.latest
+        recent.append((archive.count, archive.best))
+        while recent[0][0] < archive.count - 2 * archive.cube.d - 2:
+            recent.popleft()
+        if archive.layout.conditional and not len(reals(archive, archive.best_row)):
+            self.latest = 0.0, 0.0
+        elif archive.best == math.inf:  # the guide's uniform rows are the best bet, unless a start failed
+            self.latest = float(archive.count >= len(archive.brief.starts) > 0), 0.0
+        else:
             share = self.share(leads := self.local.leads())
-            idle = archive.layout.conditional and not len(reals(archive, archive.best_row))
-            if archive.best == math.inf:  # the guide's uniform rows are the best bet, unless a start failed
-                self.latest = float(archive.count >= len(archive.brief.starts) > 0 and not idle), 0.0
-            else:
-                self.latest = (0.0, 0.0) if idle else (share, 1 - share)
-            if self.alone and archive.best < math.inf:
-                archive.urgency = (URGENT if leads and self.headway() else 1) * (
-                    1 + (archive.count / LATE) ** 4
-                )
+            self.latest = share, 1 - share
+            if self.alone:
+                archive.urgency = 1 + (archive.count / LATE) ** 8
+                archive.urgency *= URGENT if leads and self.promising() else 1
         return self.latest
 
-    def headway(self) -> bool:
-        """Whether the local lane is gaining fast, or has more than costs to go by."""
+    def gains(self, share: float) -> bool:
+        """Whether the best cost has fallen by this share of itself, in the last two evaluations a column."""
+        return self.recent[0][1] - self.archive.best > share * abs(self.archive.best)
+
+    def promising(self) -> bool:
+        """Whether the local lane has more than costs to go by, is on its way from a start, or gains fast."""
         archive = self.archive
-        if not archive.plain or (len(archive.brief.starts) and self.local.searches <= 1):
-            return True
-        return self.gains[0][1] - archive.best > HEADWAY * abs(archive.best)
+        from_start = len(archive.brief.starts) > 0 and self.local.searches <= 1
+        return not archive.plain or from_start or self.gains(HEADWAY)
 
     def share(self, leads: bool) -> float:
         archive, local, wide = self.archive, self.local, self.wide
@@ -71,8 +78,13 @@ class Race:
         if not archive.plain:
             return LEADING if leads else max(MODELLED * fading, BEHIND)
         if local.trials and local.trials.rugged:
-            return BEHIND
+            return LOST
         if leads and not (local.searches > 1 and (wide.hot or wide.holds_best())):
-            d = local.trials.d if local.trials else 0
-            return 0.5 if d > FULL_COLUMNS and archive.count - local.began_at > LONG * d else LEADING
+            return 0.5 if local.trials and self.crawls(local.trials.d) else LEADING
         return fading**2 * (AHEAD if wide.runs and not wide.holds_best() else BEHIND)
+
+    def crawls(self, d: int) -> bool:
+        """Whether a search on many columns is slow enough for the wide lane to have a trial."""
+        count = self.archive.count
+        untried = self.runner.spent < max(TRIAL * d, count / 8)
+        return d > FULL_COLUMNS and count > 2 * d and untried and not self.gains(BRISK)

@@ -1,7 +1,7 @@
 """A correlated model: CEM's loop on a Gaussian with a full basis, refitted as in CMA-ES.
 
 Equation numbers are from Hansen, "The CMA Evolution Strategy: A Tutorial" (arXiv:1604.00772).
-With many columns the covariance is only its diagonal (Ros and Hansen's sep-CMA-ES), which is linear in d.
+diagonal.py takes its place when there are many columns.
 """
 
 import math
@@ -9,12 +9,18 @@ import math
 import numpy as np
 
 from ...model.kernels.draws import Array, normals
+from .diagonal import POPULATION, Diagonal
 
 FULL_COLUMNS = 48  # above this, nothing in "auto" keeps a d x d matrix
+LAG = 0.12  # the share of the covariance that may be renewed before its axes are
 
 
 def population(d: int) -> int:
-    return 4 + int(3 * math.log(d))  # (48)
+    return 4 + int(3 * math.log(d)) if d <= FULL_COLUMNS else POPULATION  # (48)
+
+
+def first_model(mean: Array, sigma: float, n: int) -> "Gaussian | Diagonal":
+    return (Gaussian if len(mean) <= FULL_COLUMNS else Diagonal)(mean, sigma, n)
 
 
 class Gaussian:
@@ -23,10 +29,8 @@ class Gaussian:
     def __init__(self, mean: Array, sigma: float, n: int) -> None:
         self.mean, self.sigma, self.n = mean, sigma, n
         self.d = d = len(mean)
-        self.full = d <= FULL_COLUMNS
-        self.cov = np.eye(d) if self.full else np.ones(d)
-        self.axes = self.cov.copy()  # its eigenvectors
-        self.lengths = np.ones(d)  # the roots of its eigenvalues
+        self.cov, self.axes = np.eye(d), np.eye(d)  # the covariance and its eigenvectors
+        self.lengths, self.extremes = np.ones(d), (1.0, 1.0)  # the roots of its eigenvalues; most and least
         self.path, self.sigma_path = np.zeros(d), np.zeros(d)
         self.generation = 0
         self.set_rates(d, n)
@@ -39,10 +43,10 @@ class Gaussian:
         self.c_sigma = (mass + 2) / (d + mass + 5)  # (55)
         self.damping = 1 + 2 * max(0, math.sqrt((mass - 1) / (d + 1)) - 1) + self.c_sigma
         self.c_path = (4 + mass / d) / (d + 4 + 2 * mass / d)  # (56)
-        faster = 1 if self.full else (d + 2) / 3  # a diagonal has less to learn
-        self.c_one = faster * 2 / ((d + 1.3) ** 2 + mass)  # (57)
-        c_rank = faster * 2 * (mass - 1.75 + 1 / mass) / ((d + 2) ** 2 + mass)  # (58)
+        self.c_one = 2 / ((d + 1.3) ** 2 + mass)  # (57)
+        c_rank = 2 * (mass - 1.75 + 1 / mass) / ((d + 2) ** 2 + mass)  # (58)
         self.c_rank = min(1 - self.c_one, c_rank)
+        self.lag = 1 + int(LAG / (self.c_one + self.c_rank))  # generations between new axes
         against = min(  # (50) to (52)
             1 + self.c_one / self.c_rank,
             1 + 2 * float(bad.sum() ** 2 / bad.dot(bad)) / (mass + 2),
@@ -52,33 +56,33 @@ class Gaussian:
         self.kept = 1 - self.c_one - self.c_rank * float(self.weights.sum())
         self.usual = math.sqrt(d) * (1 - 1 / (4 * d) + 1 / (21 * d * d))  # the mean length of a normal vector
 
-    def sample(self, rng: np.random.Generator, n: int | None = None) -> Array:
-        return self.unwhiten(normals(rng, n or self.n, self.d))
+    def sample(self, rng: np.random.Generator) -> Array:
+        return self.mean + self.steps(rng, self.n)
 
-    def unwhiten(self, z: Array) -> Array:
-        steps = z * (self.sigma * self.lengths)
-        return self.mean + (steps.dot(self.axes.T) if self.full else steps)
+    def mirrored(self, rng: np.random.Generator) -> Array:
+        """Samples in opposite pairs, like RAS's double shot: each pair gives a slope and a bend."""
+        half = self.steps(rng, (self.n + 1) // 2)
+        return self.mean + np.concatenate([half, -half])[: self.n]
 
-    def whiten(self, points: Array) -> Array:
-        """Coordinates in which the model is a standard normal."""
-        steps = points - self.mean
-        return (steps.dot(self.axes) if self.full else steps) / (self.sigma * self.lengths)
+    def steps(self, rng: np.random.Generator, n: int) -> Array:
+        return np.asarray((normals(rng, n, self.d) * (self.sigma * self.lengths)).dot(self.axes.T))
 
     def sd(self) -> Array:
-        return self.sigma * np.sqrt(self.cov.diagonal() if self.full else self.cov)
+        return self.sigma * np.sqrt(self.cov.diagonal())
 
     def update(self, ranked: Array) -> None:
-        d, parents, z = self.d, self.parents, self.whiten(ranked)
+        d, parents, steps = self.d, self.parents, (ranked - self.mean) / self.sigma
+        z = steps.dot(self.axes) / self.lengths  # in which the model is a standard normal
         squares = np.vecdot(z, z) + 1e-300
         # Shorten any point that is too far out to be a sample, and give the bad ones a usual length (46).
         factors = np.sqrt(d / squares)
         factors[:parents] = np.minimum(1, factors[:parents] * (1 + 2 * math.sqrt(d) / (d + 2)))
-        steps = (ranked - self.mean) * (factors / self.sigma)[:, None]
+        steps *= factors[:, None]
         shift = self.weights[:parents].dot(steps[:parents])  # (41)
         white = (self.weights[:parents] * factors[:parents]).dot(z[:parents])
         self.mean = self.mean + self.sigma * shift  # (42)
         self.generation += 1
-        steady = self.adapt_sigma(self.axes.dot(white) if self.full else white)
+        steady = self.adapt_sigma(self.axes.dot(white))
         self.path *= 1 - self.c_path
         if steady:
             self.path += math.sqrt(self.c_path * (2 - self.c_path) * self.mass) * shift  # (45)
@@ -95,11 +99,9 @@ class Gaussian:
     def adapt_cov(self, steps: Array, steady: bool) -> None:
         """(47)"""
         self.cov *= self.kept + (0 if steady else self.c_one * self.c_path * (2 - self.c_path))
-        if self.full:
-            from_path = self.c_one * self.path[:, None] * self.path
-            self.cov += from_path + (self.c_rank * self.weights * steps.T).dot(steps)
+        self.cov += self.c_one * self.path[:, None] * self.path
+        self.cov += (self.c_rank * self.weights * steps.T).dot(steps)
+        if not self.generation % self.lag:
             variances, self.axes = np.linalg.eigh(self.cov)
-        else:
-            self.cov += self.c_one * self.path**2 + self.c_rank * self.weights.dot(steps * steps)
-            variances = self.cov
-        self.lengths = np.sqrt(np.maximum(variances, 1e-16 * variances.max() + 1e-200))
+            self.lengths = np.sqrt(np.maximum(variances, 1e-16 * variances.item(-1) + 1e-200))
+            self.extremes = self.lengths.item(-1), self.lengths.item(0)

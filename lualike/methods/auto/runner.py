@@ -40,7 +40,7 @@ class Runner:
         self.taken = self.spent = 0  # rows that the generator has yielded, and those that were new
         self.due = 0  # the archive's count after which its latest rows are late
         self.found = math.inf  # the best cost, when one of its own rows last lowered that
-        self.awaited: dict[int, list[int]] = {}  # for each digest, its numbers among those rows
+        self.awaited: dict[int, int] = {}  # the digest of each that is out, by its number among those rows
 
     @property
     def over(self) -> bool:
@@ -48,7 +48,7 @@ class Runner:
 
     def propose(self, n: int | None) -> Array:
         if self.awaited and self.archive.count > self.due:
-            self.fail([number for numbers in self.awaited.values() for number in numbers])
+            self.fail(list(self.awaited))
             self.awaited = {}
         for _ in range(FREE_BATCHES):
             rows = self.lane.take(self.taken, n)
@@ -61,38 +61,33 @@ class Runner:
 
     def sift(self, rows: Array) -> Array:
         """Answer what can be answered now, and return the rows that need an evaluation."""
-        archive, awaited, first = self.archive, self.awaited, self.taken
+        archive, first, names = self.archive, self.taken, digests(rows)
         self.taken += len(rows)
-        passed = [True] * len(rows) if archive.brief.allowed is None else archive.brief.allowed(rows).tolist()
-        new, known, refused = [], {}, []
-        for i, name in enumerate(digests(rows)):
-            if name in archive.places:
-                known[first + i] = archive.places[name]
-            elif not passed[i]:
-                refused.append(first + i)
-            elif name in awaited:
-                awaited[name].append(first + i)
-            else:
-                awaited[name] = [first + i]
-                if name not in archive.out:
-                    new.append(i)
-        if known:
-            self.lane.give(list(known), archive.scores_at(list(known.values())))
-        if refused:
-            self.fail(refused)
-        return rows if len(new) == len(rows) else rows[new]
+        out, places, allowed = archive.out, archive.places, archive.brief.allowed
+        left = dict(enumerate(names, first))
+        if not places.keys().isdisjoint(names):
+            known = [number for number, name in left.items() if name in places]
+            self.lane.give(known, archive.scores_at([places[left.pop(number)] for number in known]))
+        if allowed and (refused := left.keys() & (first + np.flatnonzero(~allowed(rows))).tolist()):
+            self.fail(sorted(refused))
+            left = {number: name for number, name in left.items() if number not in refused}
+        self.awaited |= left
+        new = {name: number - first for number, name in left.items() if name not in out}
+        return rows if len(new) == len(rows) else rows[list(new.values())]
 
     def fail(self, numbers: list[int]) -> None:
         self.lane.give(numbers, Scores(np.full(len(numbers), math.inf)))
 
     def hear(self, names: list[int], scores: Scores) -> None:
-        if not (awaited := self.awaited):
+        awaited, archive = self.awaited, self.archive
+        if not awaited:
             return
-        found = {number: k for k, name in enumerate(names) for number in awaited.pop(name, ())}
-        numbers, at, whole = list(found), list(found.values()), self.lane.whole
-        if self.archive.best_at == self.archive.count and self.archive.best_name in [names[k] for k in at]:
-            self.found = self.archive.best
-        if whole and numbers == list(whole):
-            self.lane.give(whole, scores if at == list(range(len(names))) else scores.take(at))
-        elif found:
-            self.lane.give(numbers, scores.take(at))
+        if archive.best_at == archive.count and archive.best_name in awaited.values():
+            self.found = archive.best
+        if self.lane.whole and len(self.lane.whole) == len(names) and list(awaited.values()) == names:
+            self.lane.give(self.lane.whole, scores)
+            awaited.clear()
+            return
+        at = dict(zip(names, range(len(names)), strict=True))
+        if numbers := [number for number, name in awaited.items() if name in at]:
+            self.lane.give(numbers, scores.take([at[awaited.pop(number)] for number in numbers]))

@@ -1,5 +1,6 @@
 """The scheduler: whose turn it is, among the guide and the lanes."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -36,6 +37,8 @@ class Auto:
         self.lanes = [self.tradeoff] if self.tradeoff else lanes(self.archive) if self.guide else []
         self.owed = [0.0] * (len(self.lanes) + 1)  # evaluations due to each lane, and last to the guide
         self.names: dict[int, int] = {}  # the digest of each pending trial
+        # Real columns with one goal come in generations and gradients, which need no filling up.
+        self.fewest = CHEAP_BATCH if brief.cheap and (brief.goals > 1 or self.archive.layout.discrete) else 1
         self.ended: str | None = None
         for trial, row in brief.waiting:
             self.expect(trial, row)
@@ -48,8 +51,7 @@ class Auto:
         with np.errstate(all="ignore"):  # the parts test their results instead
             parts = self.gather(n)
         rows = parts[0] if len(parts) == 1 else np.concatenate([self.archive.rows[:0], *parts])
-        names = list(self.archive.out)[len(self.names) :]
-        self.names.update(zip(range(first, first + len(rows)), names, strict=True))
+        self.names.update(enumerate(list(self.archive.out)[len(self.names) :], first))
         if not self.names:
             self.ended = "exhausted"
         return rows
@@ -69,14 +71,15 @@ class Auto:
             self.starts = archive.unseen(self.starts)
             self.hand_out(parts, self.starts[:n])
         idle: set[int] = set()
-        while self.guide and (room := None if n is None else n - sum(map(len, parts))) != 0:
+        while self.guide:
             if n is None and parts:
-                n = round_up(max(len(parts[0]), CHEAP_BATCH if cheap else 1), batch)
-            elif len(idle) < len(self.owed):
-                self.hand_out(parts, self.turn(room, idle))
-            else:
+                n = round_up(max(len(parts[0]), self.fewest), batch)
+            if (room := n and n - sum(map(len, parts))) == 0:
+                break
+            if len(idle) == len(self.owed):
                 self.hand_out(parts, archive.anywhere(room or 1))
                 break
+            self.hand_out(parts, self.turn(room, idle))
         return parts
 
     def hand_out(self, parts: list[Array], rows: Array) -> None:
@@ -87,29 +90,37 @@ class Auto:
     def turn(self, room: int | None, idle: set[int]) -> Array:
         """Rows from whoever is owed the most, and is not `idle`. The guide stands in for them all."""
         assert self.guide
-        weights = [lane.weight() for lane in self.lanes]
-        claim, last = self.guide.share(), len(self.lanes)
-        claim /= claim + (1 - claim) * self.archive.urgency
-        claim = self.tradeoff.claim(claim) if self.tradeoff else claim
-        scale = (1 - claim) / (sum(weights) or 1)
-        shares = [weight * scale for weight in weights] + [claim]
-        ready = [k for k, share in enumerate(shares) if share > 0 and k not in idle] or [last]
-        k = max(ready, key=lambda k: self.owed[k] + shares[k])
-        total = sum(shares[k] for k in ready) or 1
-        size = room and (max(1, round(room * shares[k] / total)) if len(ready) > 1 else room)
-        if last in idle and k == last:
-            idle.update(range(last))
-            return self.archive.rows[:0]
-        if k == last:
+        shares, owed, last = self.shares(), self.owed, len(self.lanes)
+        for j in idle:
+            shares[j] = 0
+        k, most, total = last, -math.inf, sum(shares)
+        for j, share in enumerate(shares):
+            if share > 0 and owed[j] + share > most:
+                k, most = j, owed[j] + share
+        size = room and (max(1, round(room * shares[k] / total)) if total else room)
+        if k < last:
+            rows = self.lanes[k].propose(size)
+        elif last not in idle:
             size = size or (CHEAP_BATCH if self.brief.cheap else 1)
             rows = self.archive.unseen(self.guide.propose(size))[:size]
         else:
-            rows = self.lanes[k].propose(size)
+            idle.update(range(last))
+            return self.archive.rows[:0]
         if not len(rows):
             idle.add(k)
-        for j in ready:  # whoever has nothing to give earns nothing
-            self.owed[j] += len(rows) * (shares[j] / total - (j == k)) if shares[j] else 0
+        elif total:  # whoever has nothing to give earns nothing
+            self.owed = [due + len(rows) * (share / total) for due, share in zip(owed, shares, strict=True)]
+            self.owed[k] -= len(rows)
         return rows
+
+    def shares(self) -> list[float]:
+        """Of the next evaluations: each lane's, and last the guide's."""
+        assert self.guide
+        weights, claim = [lane.weight() for lane in self.lanes], self.guide.share()
+        claim /= claim + (1 - claim) * self.archive.urgency
+        claim = self.tradeoff.claim(claim) if self.tradeoff else claim
+        scale = (1 - claim) / (sum(weights) or 1)
+        return [weight * scale for weight in weights] + [claim]
 
     def tell(self, trials: Sequence[int], rows: Array, scores: Scores) -> None:
         if not len(rows):
@@ -117,13 +128,12 @@ class Auto:
         if scores.slack is not None and not len(scores.slack):  # each limit is (None, None)
             scores = scores._replace(excess=None, slack=None)
         archive, told = self.archive, digests(rows)
-        asked = [self.names.pop(trial, name) for trial, name in zip(trials, told, strict=True)]
+        asked = list(map(self.names.pop, trials, told))
         with np.errstate(all="ignore"):
             archive.add(rows, scores, told)
             if asked != told:  # a row that was measured a little off is not asked for again
                 archive.places.update(zip(asked, range(archive.size - len(rows), archive.size), strict=True))
-            waiting = self.names.values()
-            archive.out = {name: archive.out[name] for name in waiting}
+            archive.out = {name: archive.out[name] for name in self.names.values()} if self.names else {}
             for lane in self.lanes:
                 lane.hear(asked, scores)
             if self.guide:

@@ -25,8 +25,8 @@ def libraries(with_scipy: bool) -> list[Any]:
 
 def on_one_thread(work: Callable[..., Value], *arguments: Any) -> Value:
     """As `ThreadpoolController.limit`, which takes several times as long to enter."""
-    counts = [(library, library.get_num_threads()) for library in libraries("scipy.linalg" in sys.modules)]
-    changed = [(library, count) for library, count in counts if count != 1]
+    loaded = libraries("scipy.linalg" in sys.modules)
+    changed = [(library, count) for library in loaded if (count := library.get_num_threads()) != 1]
     try:
         for library, _ in changed:
             library.set_num_threads(1)
@@ -37,10 +37,14 @@ def on_one_thread(work: Callable[..., Value], *arguments: Any) -> Value:
 
 
 class OneThread:
-    """A strategy that runs another on one thread. f still has them all."""
+    """A strategy that runs another on one thread. f still has them all.
+
+    Changing the threads takes time, so what it is told waits for the next ask.
+    """
 
     def __init__(self, strategy: Strategy) -> None:
         self.strategy = strategy
+        self.news: list[tuple[Sequence[int], Array, Scores]] = []
 
     @property
     def model(self) -> object:
@@ -51,7 +55,12 @@ class OneThread:
         return self.strategy.ended
 
     def ask(self, first: int, n: int | None) -> Array:
-        return on_one_thread(self.strategy.ask, first, n)
+        return on_one_thread(self.think, first, n)
 
     def tell(self, trials: Sequence[int], rows: Array, scores: Scores) -> None:
-        on_one_thread(self.strategy.tell, trials, rows, scores)
+        self.news.append((trials, rows, scores))
+
+    def think(self, first: int, n: int | None) -> Array:
+        while self.news:
+            self.strategy.tell(*self.news.pop(0))
+        return self.strategy.ask(first, n)

@@ -64,7 +64,7 @@ class Trials:
 
     def measure(self, points: Array) -> Part[Array]:
         points = self.clip(points)
-        costs = yield self.rows(points), self.archive.shown
+        costs = yield self.rows(points), None
         self.note(points[i := costs.argmin()], costs.item(i))
         return costs
 

@@ -63,7 +63,7 @@ class TestEachPartSolvesItsKindOfProblem:
         assert reaches(
             lambda x: sizes.append(len(x)) or rosenbrock(x), box(4), 1e-8, 4000, seed, vectorized=True
         )
-        assert min(sizes[:-1]) >= 16  # the last call confirms the target
+        assert np.mean(sizes) > 7  # a gradient has four points, and a line search sixteen
 
 
 @pytest.mark.parametrize("scale", [1e-300, 1, 1e300])

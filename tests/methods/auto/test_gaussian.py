@@ -55,8 +55,10 @@ def test_the_update_is_the_tutorials(size, f):
         Tutorial(np.ones(5), 0.3, size),
         np.random.default_rng(0),
     )
+    ours.lag = 1  # the tutorial finds the axes anew in each generation
     for _ in range(12):
-        points = ours.unwhiten(rng.uniform(-1.5, 1.5, (size, 5)))  # never so far out that it is shortened
+        z = rng.uniform(-1.5, 1.5, (size, 5))  # never so far out that it is shortened
+        points = ours.mean + ours.sigma * (z * ours.lengths) @ ours.axes.T
         ranked = points[f(points).argsort()]
         ours.update(ranked)
         theirs.update(ranked)

@@ -15,7 +15,7 @@ from ....model.kernels.sampling import draw_symbols
 from ...protocol import Measured
 from ..archive import Archive
 from ..cube import SPREAD, Cube
-from ..gaussian import Gaussian
+from ..gaussian import first_model
 from ..guide.branches import forks
 from ..trials import Part
 
@@ -30,7 +30,7 @@ def breed(archive: Archive, start: Array, n: int) -> Part[Measured]:
     layout, whole, rng = archive.layout, archive.brief.model, archive.rng
     held = np.append(forks(layout), np.flatnonzero(~layout.active(start)))
     cube = Cube(whole, np.setdiff1d(layout.free, np.append(layout.syms, held)))
-    gaussian = Gaussian(cube.points(start[None])[0], SPREAD, n) if cube.d else None
+    gaussian = first_model(cube.points(start[None])[0], SPREAD, n) if cube.d else None
     settled = np.where(layout.whole[cube.columns], SETTLED_INT / cube.width, SETTLED_REAL)
     shares = Shares(whole, n)
     best, best_row, idle = math.inf, start, 0

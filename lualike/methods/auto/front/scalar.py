@@ -97,7 +97,7 @@ class Problem:
             k = drawn(weights, 1, self.whole.rng)[0]
             rows, weights[k] = self.lanes[k].propose(n), 0
         if len(rows):
-            self.whole.shown = self.archive.shown
+            self.whole.describe = self.archive.describe
             self.own.update(digests(rows))
         self.idle += len(rows) or not self.own
         return rows

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ....model.kernels.draws import Array
+from ..lapack import eigh
 from .ball import lowest
 from .quadratics import Models
 
@@ -81,7 +82,7 @@ class Aim:
             hessian, self.free_slope, free = along @ hessian @ along, along.dot(slope), along.trace()
             hessian += across * (norm(hessian) / math.sqrt(free) if free > 0.5 else ACROSS * norm(slope))
         self.unit = float(abs(slope).max() + abs(hessian).max()) or 1.0  # so that no square overflows
-        self.bends, self.axes = np.linalg.eigh(hessian / self.unit)
+        self.bends, self.axes = eigh(hessian / self.unit)
         self.slope = slope.dot(self.axes) / self.unit
 
     def shape(self) -> tuple[Array, Array, float]:
@@ -96,7 +97,7 @@ class Aim:
         best = z = self.solve(radius, self.normals, self.room)[0]
         for _ in range(BENDS * self.squares):  # Gauss and Newton's method again, on the models from z
             residuals, slopes = self.outputs + self.models(z), self.models.slopes + self.models.bends.dot(z)
-            bends, axes = np.linalg.eigh(slopes.T.dot(slopes) / self.unit)
+            bends, axes = eigh(slopes.T.dot(slopes) / self.unit)
             slope = (residuals - slopes.dot(z)).dot(slopes).dot(axes) / (self.unit * radius)
             z = axes.dot(lowest(slope, bends, self.normals.dot(axes), self.room / radius)[0]) * radius
             best = max(best, z, key=self.gain)

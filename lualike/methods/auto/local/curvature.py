@@ -16,7 +16,7 @@ from ..trials import Part, Trials
 LONGEST = 0.01  # of a difference, in ranges
 # The first Hessian is this much flatter than the first step found. BFGS mends a bowl that is too flat much
 # faster than one that is too steep, and a line search is cheap beside a gradient.
-FLATTER = 1e-5
+FLATTER = 1e-4
 RISE = 10
 PAIRS = 30  # steps that L-BFGS remembers
 
@@ -26,13 +26,12 @@ class Curvature:
 
     def __init__(self, trials: Trials, unit: float, noise: float) -> None:
         self.trials, self.unit, self.noise = trials, unit, noise
-        self.known = False
+        self.longest, self.known = min(max(1e-6, 30 * math.sqrt(noise)), LONGEST), False
 
     def lengths(self, x: Array, cost: float, gain: float, bends: Array | float) -> Array:
         """Probes over which the bowl rises well above the noise, and well below the last step's gain."""
         rise = (RISE * self.noise * abs(cost) + 1e-8 * gain) / self.unit
-        longest = min(max(1e-6, 30 * math.sqrt(self.noise)), LONGEST)
-        return np.asarray(np.fmin(np.fmax(np.sqrt(rise / bends), 1e-13 * (1 + abs(x).max())), longest))
+        return np.asarray(np.fmin(np.fmax(np.sqrt(rise / bends), 1e-13 * (1 + abs(x).max())), self.longest))
 
     def along_columns(self, x: Array, cost: float, lengths: Array) -> Part[Array]:
         moved = x + np.where(x + lengths > self.trials.hi, -lengths, lengths)
@@ -51,23 +50,23 @@ class Dense(Curvature):
         if not self.known:
             return (yield from self.along_columns(x, cost, self.lengths(x, cost, 0, 1.0)))
         below, above = x - self.trials.lo, self.trials.hi - x
-        inside = np.minimum(below, above) > self.lengths(x, cost, gain, 1e-300)
-        block = np.ix_(inside, inside)
-        axes, bends = (
-            np.diag(np.where(above > below, 1.0, -1.0)),
-            self.hessian.diagonal().copy(),
-        )  # at a bound, probe inwards
-        bends[inside], vectors = np.linalg.eigh(self.hessian[block])
-        axes[block] = vectors.T
-        lengths = self.lengths(x, cost, gain, np.abs(bends))
-        points = x + axes * lengths[:, None]
+        inside = np.minimum(below, above) > self.longest
+        bends: Array
+        if inside.all():
+            bends, axes = map(np.asarray, np.linalg.eigh(self.hessian))
+        else:  # at a bound, probe inwards
+            axes, bends = np.diag(np.where(above > below, 1.0, -1.0)), self.hessian.diagonal().copy()
+            block = np.ix_(inside, inside)
+            bends[inside], axes[block] = np.linalg.eigh(self.hessian[block])
+        lengths = self.lengths(x, cost, gain, bends := abs(bends))
+        points = x + (axes * lengths).T
         costs = yield from self.trials.measure(points)
-        return np.linalg.solve(points - x, (costs - cost) / self.unit - np.abs(bends) * lengths**2 / 2)
+        return np.linalg.solve(points - x, (costs - cost) / self.unit - bends * lengths**2 / 2)
 
     def newton(self, gradient: Array, free: Mask) -> Array:
         step = -gradient * free
         if self.known:
-            step[free] = np.linalg.solve(self.hessian[np.ix_(free, free)], step[free])
+            step[free] = np.linalg.solve(self.hessian.compress(free, 0).compress(free, 1), step[free])
         return step
 
     def update(self, step: Array, change: Array) -> None:
@@ -76,9 +75,9 @@ class Dense(Curvature):
         if not self.known:
             self.hessian, self.known = np.eye(len(step)) * (FLATTER * bend / step.dot(step)), True
         expected = self.hessian.dot(step)
-        rest = self.hessian - np.outer(expected, expected / step.dot(expected))
-        flatten = np.sqrt(min(1, bend / step.dot(expected)))  # after Oren and Luenberger's self-scaling
-        self.hessian = flatten * rest + np.outer(change, change / bend)
+        rest = self.hessian - expected[:, None] * (expected / (predicted := step.dot(expected)))
+        flatten = np.sqrt(min(1, bend / predicted))  # after Oren and Luenberger's self-scaling
+        self.hessian = flatten * rest + change[:, None] * (change / bend)
 
 
 class Limited(Curvature):

@@ -21,7 +21,7 @@ from .steps import Move, Steps
 from .trust import GOOD, Trust
 
 NEAR, CROWD = 3, 2  # radii within which a better point becomes the centre, and within which points are near
-JUMP = 0.3  # a centre that moves widens the region to this share of the way
+JUMP = 0.45  # a centre that moves widens the region to this share of the way
 HOPELESS = 0.05  # give up when recent steps close less than this share of the gap to the best so far
 TRIES = 40  # for a new row, before the turn passes
 
@@ -89,7 +89,7 @@ class Descent:
         if len(at := first + (squares < reach**2).nonzero()[0]):
             i, merits = at[sample.costs[at].argmin()], self.aim.merits(sample.outputs[at])
             self.trials.note(sample.points[i], sample.costs.item(i))
-            if merits[k := merits.argmin()] < merit:
+            if merits[k := merits.argmin()] <= merit:  # a tie moves it too, so that it crosses a plateau
                 self.region.centre, self.outputs = sample.points[at[k]], sample.outputs[at[k]]
                 self.factor = max(self.factor, JUMP * math.sqrt(squares[at[k] - first]))
 
@@ -127,7 +127,7 @@ class Descent:
         )
         self.fitted, self.stale, self.factor, self.steps.taken = True, False, 1.0, []
         self.ended = not math.isfinite(aim.unit)
-        self.archive.shown = self.trials.cube.summary(region.centre, region.extents())
+        self.archive.describe = region.summary
 
     def hopeless(self) -> bool:
         recent, merit = self.recent, float(self.aim.merits(self.outputs))
@@ -138,4 +138,4 @@ class Descent:
     def downhill(self) -> Array:
         """For each column, a step across the region in the direction in which the goal falls."""
         slope = self.aim.axes.dot(self.aim.slope).dot(self.region.inverse)
-        return np.asarray(np.copysign(self.region.extents(), -slope))
+        return np.asarray(np.copysign(self.region.extents, -slope))

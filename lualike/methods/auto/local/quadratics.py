@@ -11,14 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ....model.kernels.draws import Array
+from .. import lapack
 
 # The prior variance of each term, beside 1 for a change in the Hessian.
 SLOPE, CUBIC, QUARTIC = 1e6, 0.03, 1e-3
 DIAGONAL = 12  # a change in one column's own curvature, because columns often interact with few others
 RESCALED = 3  # a change in the whole Hessian's size, as on the way down a quartic or an exponential
-WARPED = 0.5  # the cost is a curved function of a quadratic
+WARPED = 1.2  # the cost is a curved function of a quadratic
 JITTER = 1e-8  # the least variance of a point's own error
-OUTLIER = 100  # a point that is this many times steeper than usual counts for little
+OUTLIER = 300  # a point that is this many times steeper than usual counts for little
 OVERSIZED = 10  # a last Hessian that predicts this many times the real changes is scaled down
 
 
@@ -73,7 +74,7 @@ def warp(changes: Array, usual: Array) -> Array:
     """A term that is the square of a small change, and in proportion to a large one."""
     heights = abs(changes)
     term = changes / usual * (heights / (heights + quantile(heights, 0.5)))
-    return np.asarray(np.clip(term, -1e50, 1e50) * math.sqrt(WARPED))
+    return np.asarray(np.minimum(np.maximum(term, -1e50), 1e50) * math.sqrt(WARPED))
 
 
 def usual_rates(rates: Array, predicted: Array, last: Models) -> tuple[Array, Array]:
@@ -96,7 +97,6 @@ def kernel(z: Array, reach: float) -> Array:
 
 
 def solve(covariance: Array, errors: Array, values: Array) -> Array:
-    """A row of weights for each output. Near and far points differ hugely, so the system is scaled."""
+    """A row of weights for each output."""
     covariance.flat[:: len(errors) + 1] += errors
-    scale = 1 / np.sqrt(covariance.diagonal())[:, None]
-    return np.asarray(np.linalg.solve(covariance * scale * scale.T, values * scale) * scale).T
+    return lapack.solve(covariance, values).T

@@ -6,6 +6,7 @@ Nocedal, 2022). It is measured first, as what a parabola cannot fit in a short r
 
 import math
 from contextlib import suppress
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,13 +14,13 @@ from ....model.kernels.draws import Array, normals
 from ..cube import SPREAD
 from ..gaussian import FULL_COLUMNS
 from ..trials import Part, Trials
+from .aim import norm
 from .curvature import Dense, Limited
 
 SPACINGS, WIDE = (1e-7, 1e-5, 3e-4, 3e-3), 0.03  # of the points that measure the noise, and the bend
-STATIONS = np.array(
-    [1.0, 1.7, 3.1, 3.6, 5.2, 6.3]
-)  # uneven, so that rounding cannot fall into step with them
-TURNS = 6  # on three lines, that make a cost rugged
+STATIONS = np.array([1.0, 1.7, 3.1, 3.6, 5.2, 6.3])  # uneven, so that rounding cannot keep step with them
+UNFITTED = np.linalg.qr(np.vander(STATIONS, 3), "complete")[0][:, 3:].T  # what no parabola there can fit
+TURNS = 3  # on three lines, beyond the one that a bowl has on each, that make a cost rugged
 SMOOTH = 1e-11  # noise under this share of the cost is no more than a float's own rounding
 ROUGH = 0.03  # noise of this share of what a wide step changes leaves no slope to measure
 FIRST_STEP = 0.3
@@ -43,13 +44,13 @@ def descend(trials: Trials, curvature: Dense | Limited, x: Array, cost: float) -
     moved, old_gradient = np.zeros(trials.d), np.zeros(trials.d)
     reach, gain = FIRST_STEP, math.inf
     while reach > 1e-13:
-        trials.archive.shown = trials.cube.summary(x, reach / LONGER / math.sqrt(trials.d))
+        trials.archive.describe = partial(trials.cube.summary, x, reach / LONGER / math.sqrt(trials.d))
         gradient = yield from curvature.gradient(x, cost, gain)
         trials.smooth &= bool(np.isfinite(gradient).all())
         if moved.dot(gradient - old_gradient) > 0:
             curvature.update(moved, gradient - old_gradient)
         step = curvature.newton(gradient, np.where(gradient > 0, x > trials.lo, x < trials.hi))
-        step *= min(1 if curvature.known else math.inf, reach / np.linalg.norm(step))
+        step *= min(1 if curvature.known else math.inf, reach / np.sqrt(step.dot(step)))
         if not 1e-15 * abs(cost) < -(slope := float(step.dot(gradient)) * curvature.unit) < math.inf:
             return
         lower, point = yield from line_search(trials, x, cost, step, slope)
@@ -58,7 +59,7 @@ def descend(trials: Trials, curvature: Dense | Limited, x: Array, cost: float) -
         ):
             return
         moved, old_gradient, gain = point - x, gradient, cost - lower
-        x, cost, reach = point, lower, LONGER * float(np.linalg.norm(moved))
+        x, cost, reach = point, lower, LONGER * math.sqrt(moved.dot(moved))
 
 
 def rugged(trials: Trials) -> Part[bool]:
@@ -66,8 +67,10 @@ def rugged(trials: Trials) -> Part[bool]:
     turns = 0
     for line in normals(trials.rng, 3, trials.d) * SPREAD:
         rises = np.diff((yield from trials.measure(line * np.linspace(-1.5, 1.5, 12)[:, None])))
-        turns += int(np.count_nonzero(np.diff(np.sign(rises[abs(rises) > 0]))))
-    return turns >= TURNS
+        turns += max(int(np.count_nonzero(np.diff(np.sign(rises[abs(rises) > 0])))) - 1, 0)
+        if turns >= TURNS:
+            return True
+    return False
 
 
 def noise_and_bend(trials: Trials, x: Array, cost: float) -> Part[tuple[float, float]]:
@@ -80,12 +83,7 @@ def noise_and_bend(trials: Trials, x: Array, cost: float) -> Part[tuple[float, f
         costs = yield from trials.measure(x + line * spacing * STATIONS[:, None])
         if len(set(costs.tolist())) > 3:
             changes = (costs - cost) / bend
-            errors = (
-                changes - np.polyval(np.polyfit(STATIONS, changes, 2), STATIONS)
-                if costs.max() < math.inf
-                else costs
-            )
-            noise = max(1.5 * float(errors.std()) * bend, 1e-15 * abs(cost))
+            noise = max(1.5 * norm(UNFITTED.dot(changes)) / math.sqrt(len(costs)) * bend, 1e-15 * abs(cost))
             return (noise if noise < ROUGH * abs(far - cost) else math.inf), bend
     return math.inf, 1
 
@@ -94,10 +92,9 @@ def line_search(
     trials: Trials, x: Array, cost: float, step: Array, slope: float
 ) -> Part[tuple[float, Array]]:
     """The lowest cost found at x + t·step, and its point. A batch tries several t around each guess."""
-    fan = 2 ** (min(1.5, 6 / trials.batch) * (trials.batch // 3 - np.arange(trials.batch)))
     seen, t = {0.0: cost}, 1.0
     for _ in range(TRIES):
-        ts = t * fan
+        ts = t * fan(trials.batch)
         seen.update(
             zip(ts.tolist(), (yield from trials.measure(x + ts[:, None] * step)).tolist(), strict=True)
         )
@@ -105,6 +102,11 @@ def line_search(
         if t in seen or abs(t - best) < CLOSE * best:
             break
     return seen[best], trials.clip(x + best * step)
+
+
+@cache
+def fan(n: int) -> Array:
+    return 2.0 ** (min(1.5, 6 / n) * (n // 3 - np.arange(n)))
 
 
 def next_guess(seen: dict[float, float], slope: float) -> tuple[float, float]:

@@ -23,8 +23,10 @@ SHORT = 0.1  # a probe of residuals, in first steps. Their slopes alone give the
 KNOWN = 2  # first steps within which earlier evaluations can stand in for probes
 TINY = 1e-3  # a start's cell that is under this share of its range may mean a tiny scale
 MODELLED_COLUMNS = 100  # the most for a trust region, if there are limits or residuals to model
-# A descent's patience is multiplied by these: with a vectorized f, and with several workers.
-CHEAP, PARALLEL = 0.15, 3
+HASTY = 20  # evaluations a column, after which a new search tries differences first: they take less thought
+# A descent's patience is multiplied by these: with a vectorized f, when hasty, and with several workers.
+CHEAP, LATER, PARALLEL = 0.15, 0.4, 3
+LAST = 4  # its patience a column when hasty, after differences have gained nothing either
 
 
 def stages(trials: Trials, scale: float, since: int) -> Iterator[Stage]:
@@ -33,30 +35,36 @@ def stages(trials: Trials, scale: float, since: int) -> Iterator[Stage]:
         yield trials.measure(trials.best_point[None])
     if trials.best == math.inf or not trials.d:
         return
-    archive, plain = trials.archive, trials.archive.plain
-    if trials.d > (FULL_COLUMNS if plain else MODELLED_COLUMNS):
+    archive, brief = trials.archive, trials.archive.brief
+    if trials.d > (FULL_COLUMNS if archive.plain else MODELLED_COLUMNS):
         yield survey(trials)
         yield quasi_newton(trials)
         return
-    if plain and archive.brief.cheap and not archive.brief.allowed:  # differences take less thought
+    hasty = archive.plain and not brief.allowed and (brief.cheap or archive.count > HASTY * (trials.d + 1))
+    if hasty:
         yield quasi_newton(trials)
-        if trials.smooth:
-            return
-    steps = STEP * scale * trials.rng.uniform(0.85, 1.15, trials.d)
+    if not trials.smooth:
+        yield from modelled(trials, scale, since, hasty)
+
+
+def modelled(trials: Trials, scale: float, since: int, hasty: bool) -> Iterator[Stage]:
+    archive, steps = trials.archive, STEP * scale * trials.rng.uniform(0.85, 1.15, trials.d)
     yield prepare(trials, steps, STEP * scale, since)
     if not since and trials.holds(archive.best_row):
         trials.note(trials.cube.points(archive.best_row[None])[0], archive.best)
     descent = Descent(trials, abs(steps), since)
-    descent.trust.patience *= CHEAP if archive.brief.cheap else PARALLEL if trials.batch > 1 else 1
+    descent.trust.patience *= (
+        CHEAP if archive.brief.cheap else LATER if hasty else PARALLEL if trials.batch > 1 else 1
+    )
     yield descent
     if descent.trust.failures > trials.d and not archive.brief.allowed:
         yield from along_walls(descent, since)
     elif not descent.ended:
         before = trials.best_point
-        if plain:
+        if archive.plain:
             yield quasi_newton(trials)
         if norm(descent.region.inverse.dot(trials.best_point - before)) <= 1:
-            descent.trust.patience = math.inf
+            descent.trust.patience = LAST * (trials.d + 1) if hasty else math.inf
             yield descent
 
 
@@ -77,7 +85,7 @@ def along_walls(descent: Descent, since: int) -> Iterator[Stage]:
     ends = trials.lo.copy(), trials.hi.copy()
     yield fence(trials, descent.downhill())
     if (ends[0] != trials.lo).any() or (ends[1] != trials.hi).any():
-        yield Descent(trials, descent.region.extents(), since)
+        yield Descent(trials, descent.region.extents, since)
     trials.lo, trials.hi = ends
     descent.trust.refresh()
     yield descent
@@ -119,7 +127,7 @@ def polish(archive: Archive, row: Array, cost: float) -> Part[Measured]:
     for stage in stages(trials, 1, 0):
         if isinstance(stage, Descent):
             while len(rows := stage.propose(None)):
-                yield rows, archive.shown
+                yield rows, None
         else:
             yield from stage
     return (trials.rows(trials.best_point[None])[0], trials.best) if trials.best < cost else (row, cost)

@@ -8,6 +8,7 @@ GROW, ROOMY = 2.5, 100  # the least radius after a good step, and the most after
 # are near, the fault lies with the sample and not with the radius.
 SHRINK, FEWEST, MOST = 0.7, 0.1, 1.5
 FAILED = 0.93  # the same after a failure, which also moves the wall
+TIED, TIES = 1.3, 2  # after a tie, as on a rounded cost; and how many a column it bears without a gain
 STILL, STILLS = 0.3, 4  # the same when the models see no gain; and how many such fits in a row end a descent
 # The doubt is the variance of a point's own error in a fit. It rises after a poor step and falls after an
 # exact one, so that a rippled or rounded cost is smoothed.
@@ -19,7 +20,8 @@ FEW, WEARY = 7, 0.7  # with more columns than this, any other step counts as par
 
 class Trust:
     def __init__(self, d: int) -> None:
-        self.d, self.doubt, self.stills, self.failures = d, 10 * DOUBTS[0], 0, 0
+        self.d, self.doubt = d, 10 * DOUBTS[0]
+        self.stills = self.failures = self.ties = 0
         self.gaining = False  # whether the last step gained a fair share of its promise
         self.refresh()
 
@@ -34,6 +36,9 @@ class Trust:
         self.doubt *= RISE if share < POOR else FALL if abs(share - 1) < CLOSE else 1
         self.doubt = min(max(self.doubt, DOUBTS[0]), DOUBTS[1])
         self.patience -= max(self.doubt > IN_DOUBT, WEARY * (self.d > FEW))
+        self.ties = self.ties + 1 if share == 0 else 0 if self.gaining else self.ties
+        if share == 0 and self.ties <= TIES * self.d:
+            return TIED
         if not self.gaining:
             return math.pow(SHRINK, min(max(near / self.d, FEWEST), MOST))
         self.stills = 0

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ....model.kernels.draws import Array
+from ..diagonal import Diagonal
 from ..gaussian import Gaussian
 from ..trials import Part, Trials
 from .screen import Screen
@@ -15,34 +15,29 @@ HOPELESS = 0.1  # give up when recent generations differ by less than this share
 PATIENCE = 20  # generations with no new best; more when the population is small for its columns
 
 
-def evolve(trials: Trials, model: Gaussian, screened: bool) -> Part[None]:
-    screen, ending = Screen(trials, model) if screened else None, Ending(trials, model)
+def evolve(trials: Trials, model: Gaussian | Diagonal, screened: bool) -> Part[None]:
+    screen = Screen(trials, model) if screened and isinstance(model, Gaussian) else None
+    draw, ending = model.mirrored if isinstance(model, Gaussian) else model.sample, Ending(trials, model)
     with suppress(np.linalg.LinAlgError):  # the model has outrun the floats
         while True:
-            trials.archive.shown = trials.cube.summary(model.mean, model.sd())
-            points = mirrored(model, trials.rng)
-            if screen:
-                if screen.promise is not None:
-                    points[-1] = screen.promise
-                ranked, low = yield from screen.rank(trials.clip(points))
+            trials.archive.describe = lambda: trials.cube.summary(model.mean, model.sd())
+            points = trials.clip(draw(trials.rng))
+            if screen and not screen.rests():
+                ranked, low = yield from screen.rank(points)
             else:
                 costs = yield from trials.measure(points)
-                ranked, low = trials.clip(points[costs.argsort()]), float(costs.min())
+                ranked, low = points.take(order := costs.argsort(), 0), costs.item(order[0])
+                if screen:
+                    screen.learn(points, costs)
             model.update(ranked)
             if ending.after(low):
                 return
 
 
-def mirrored(model: Gaussian, rng: np.random.Generator) -> Array:
-    """Samples in opposite pairs, like RAS's double shot: each pair gives a slope and a bend."""
-    half = model.sample(rng, (model.n + 1) // 2)
-    return np.concatenate([half, 2 * model.mean - half])[: model.n]
-
-
 class Ending:
     """Says when a run has converged, stalled, or cannot catch up with the best so far."""
 
-    def __init__(self, trials: Trials, model: Gaussian) -> None:
+    def __init__(self, trials: Trials, model: Gaussian | Diagonal) -> None:
         self.trials, self.model = trials, model
         self.lows: deque[float] = deque(maxlen=5 + 10 * model.d // model.n)
         self.best, self.idle = math.inf, 0
@@ -53,6 +48,6 @@ class Ending:
         self.best, self.idle = (low, 0) if low < self.best else (self.best, self.idle + 1)
         negligible = max(1e-13 * abs(self.best), HOPELESS * (self.best - self.trials.archive.best))
         level = len(self.lows) == self.lows.maxlen and max(self.lows) - min(self.lows) <= negligible
-        longest, shortest = self.model.lengths.max(), self.model.lengths.min()
+        longest, shortest = self.model.extremes
         sound = self.model.sigma * longest > 1e-14 and longest < 1e7 * shortest
         return level or not sound or self.idle > self.patience or self.best == math.inf

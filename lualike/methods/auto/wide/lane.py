@@ -5,7 +5,7 @@ import math
 from ...protocol import Steps, round_up
 from ..archive import Archive
 from ..cube import SPREAD
-from ..gaussian import FULL_COLUMNS, Gaussian, population
+from ..gaussian import first_model, population
 from ..trials import CHUNK_CELLS, Part, Trials
 from .evolve import evolve
 from .sweep import separable, sweep
@@ -36,13 +36,13 @@ class Wide:
 
     def search(self, trials: Trials) -> Part[None]:
         archive, d, mean = self.archive, trials.d, trials.best_point
-        screened = not archive.brief.cheap and d <= FULL_COLUMNS
+        screened = not archive.brief.cheap
         if d > 1 and (yield from separable(trials)):
             yield from sweep(trials)
         while True:
             n = min(population(d) * 2 ** min(self.runs, DOUBLINGS), max(population(d), CHUNK_CELLS // d))
             self.hot = False
-            yield from evolve(trials, Gaussian(mean, SPREAD, round_up(n, trials.batch)), screened)
+            yield from evolve(trials, first_model(mean, SPREAD, round_up(n, trials.batch)), screened)
             self.runs += 1
             trials = Trials(archive, archive.best_row, archive.best, narrow=self.runs % 3 > 0)
             mean = trials.anywhere()

@@ -14,50 +14,57 @@ from ....model.kernels.draws import Array
 from ....model.kernels.layout import Index
 from ...protocol import round_up
 from ..gaussian import Gaussian
+from ..lapack import eigh, solve
 from ..trials import Part, Trials
 
 TAU = 0.85  # Kendall's τ at which the fit is trusted, over at least RECENT evaluations (both Hansen's)
 RECENT = 15
-MEMORY, KEEP = 2.5, 0.75  # evaluations remembered for each term, and the best share of them that is fitted
+MEMORY, KEEP = 2.2, 0.75  # evaluations remembered for each term, and the best share of them that is fitted
 SPARE = 1.1  # evaluations that a fit needs for each of its terms
 CROSS_COLUMNS = 24  # above this, the fit has no cross terms: there would be over 300
 WARY = 3  # generations without the screen, after its lowest point has failed
-GROW = 0.5  # while the fit is not trusted, evaluate this much more of the generation
+USELESS, LONGEST_REST = 0.45, 8  # after a τ below this it sits out a generation, then two, up to this many
+HEAVIEST = 20  # the weight of the best point in a fit, where the worst has 1
+GROW = 1  # while the fit is not trusted, evaluate this much more of the generation
 
 
 class Quadratic:
     """A weighted least-squares fit, with as many terms as the points can support. The best come first."""
 
-    def __init__(self, z: Array, costs: Array) -> None:
-        n, d = z.shape
+    def __init__(self, model: Gaussian, points: Array, costs: Array) -> None:
+        n, d = points.shape
+        self.mean, self.axes, self.lengths = model.mean, model.axes, model.sigma * model.lengths
         self.pairs = products(d, crossed=n >= SPARE * terms(d) and d <= CROSS_COLUMNS)
-        self.round = n < SPARE * (2 * d + 1)
-        self.flat = n < d + 3
-        weights = np.linspace(20, 1, n)
-        features = self.features(z) * weights[:, None]
-        gram = features.T.dot(features)
+        self.round, self.flat = n < SPARE * (2 * d + 1), n < d + 3
+        weights = HEAVIEST - np.arange(n) * ((HEAVIEST - 1) / (n - 1))
+        features = self.features(points)
+        features *= weights
+        gram = features.dot(features.T)
         gram.flat[:: len(gram) + 1] = gram.diagonal() * (1 + 1e-11) + 1e-20
-        heights = (costs - costs[0]) / (costs[-1] - costs[0] or 1)
-        self.beta = np.linalg.solve(gram, (weights * heights).dot(features))
+        self.beta = solve(gram, features.dot((costs - costs[0]) * weights / (costs[-1] - costs[0] or 1)))
 
-    def features(self, z: Array) -> Array:
+    def features(self, points: Array) -> Array:
+        """A row for each term, and a column for each point."""
+        z = (self.axes / self.lengths).T.dot((points - self.mean).T)
         if self.round:
-            squares = np.vecdot(z, z)[:, None] * (not self.flat)
+            squares = np.vecdot(z.T, z.T)[None] * (not self.flat)
         else:
-            squares = z.take(self.pairs[0], 1) * z.take(self.pairs[1], 1)
-        return np.concatenate([np.ones((len(z), 1)), z, squares], axis=1)
+            squares = z.take(self.pairs[0], 0) * z.take(self.pairs[1], 0)
+        return np.concatenate([np.ones((1, len(points))), z, squares])
 
-    def __call__(self, z: Array) -> Array:
-        return np.asarray(self.features(z).dot(self.beta))
+    def __call__(self, points: Array) -> Array:
+        return np.asarray(self.beta.dot(self.features(points)))
 
-    def lowest(self, d: int) -> Array:
+    def lowest(self) -> Array:
         """The bottom of the bowl, or if there is none, a step downhill of up to twice a sample's length."""
+        d = len(self.mean)
         hessian = np.zeros((d, d))
         hessian[self.pairs] = self.beta[d + 1 :]
-        bends, axes = np.linalg.eigh(np.nan_to_num(hessian + hessian.T))
+        bends, axes = eigh(hessian + hessian.T)
         slope = self.beta[1 : d + 1].dot(axes)
-        least = 0 if bends[0] > 0 else np.linalg.norm(slope) / (2 * math.sqrt(d)) + 1e-300
-        return np.asarray(-axes.dot(slope / np.maximum(bends, least)))
+        least = 0 if bends[0] > 0 else math.sqrt(slope.dot(slope) / (4 * d)) + 1e-300
+        z = axes.dot(slope / np.maximum(bends, least))
+        return np.asarray(self.mean - self.axes.dot(z * self.lengths))
 
 
 @cache
@@ -81,7 +88,7 @@ class Screen:
         self.memory = max(int(MEMORY * terms(model.d)), model.n, 2 * RECENT)
         self.fit: Quadratic | None = None
         self.promise: Array | None = None  # the fit's lowest point, to be last in the next generation
-        self.wary = 0
+        self.misses = self.rest = 0  # useless fits in a row, and generations that it is still to sit out
         self.first = model.n  # how many to evaluate before the first look at the fit
 
     def learn(self, points: Array, costs: Array) -> None:
@@ -90,15 +97,13 @@ class Screen:
         self.points = np.concatenate([self.points, points[order]])[-self.memory :]
         self.costs = np.concatenate([self.costs, costs[order]])[-self.memory :]
 
-    def guess(self, points: Array, recent: int) -> tuple[Array, float]:
-        """Refit. Returns the points' predicted order of merit, and how well the fit ranks recent ones."""
-        z = self.model.whiten(np.concatenate([self.points, points]))
+    def refit(self, points: Array, recent: int) -> tuple[Array, float]:
+        """Returns the points' predicted order of merit, and how well the fit ranks the recent ones."""
         n = len(self.costs)
         best = self.costs.argsort()[: max(int(KEEP * n), int(SPARE * terms(self.model.d)) + 1)]
-        self.fit = Quadratic(z[best], self.costs[best])
-        recent = min(recent, n)
-        guesses = self.fit(z[n - recent :])
-        return guesses[recent:], kendall(guesses[:recent], self.costs[-recent:])
+        self.fit = Quadratic(self.model, self.points.take(best, 0), self.costs[best])
+        guesses = self.fit(np.concatenate([points, self.points[-recent:]]))
+        return guesses[: len(points)], kendall(guesses[len(points) :], self.costs[-recent:])
 
     def rank(self, points: Array) -> Part[tuple[Array, float]]:
         """The points from best to worst, and the lowest cost measured.
@@ -106,28 +111,33 @@ class Screen:
         Evaluate the most promising until the fit is trusted. It knows nothing of failures, so after one
         it evaluates them all.
         """
-        n, batch = len(points), self.trials.batch
-        costs, todo, guesses = np.full(n, math.nan), np.arange(n), np.zeros(n)
-        more, trusted = self.first, False
-        if self.fit:
-            guesses, _ = self.guess(points, 2)
-        while len(todo) and not trusted:
-            todo = todo[guesses[todo].argsort()]
-            now, todo = np.split(todo, [round_up(more, batch)])
-            costs[now] = found = yield from self.trials.measure(points[now])
-            self.learn(points[now], found)
-            done = n - len(todo)
-            more = n
+        if self.promise is not None:
+            points[-1] = self.trials.clip(self.promise)
+        n, batch, tau = len(points), self.trials.batch, -1.0
+        costs, todo, more = np.full(n, math.inf), np.arange(n), self.first
+        guesses = self.fit(points) if self.fit and more < n else np.zeros(n)
+        while len(todo) and tau < TAU:
+            todo, size = todo[guesses[todo].argsort()], round_up(more, batch)
+            now, todo = todo[:size], todo[size:]
+            costs[now] = found = yield from self.trials.measure(chosen := points.take(now, 0))
+            self.learn(chosen, found)
+            done, more = n - len(todo), n
             if len(self.costs) > 2 and found.max() < math.inf:
-                guesses, tau = self.guess(points, max(RECENT, min(int(1.2 * done), int(0.75 * n), 100)))
-                more, trusted = math.ceil(GROW * done), tau >= TAU
-        self.plan(done, failed=self.promise is not None and costs[-1] == math.inf)
-        return points[(guesses if len(todo) else costs).argsort()], float(np.nanmin(costs))
+                guesses, tau = self.refit(points, max(RECENT, min(int(1.2 * done), int(0.75 * n), 100)))
+                more = math.ceil(GROW * done) if tau > USELESS else n
+        self.plan(done, tau, failed=self.promise is not None and costs[-1] == math.inf and n - 1 not in todo)
+        return points[(guesses if len(todo) else costs).argsort()], float(costs.min())
 
-    def plan(self, done: int, failed: bool) -> None:
+    def plan(self, done: int, tau: float, failed: bool) -> None:
         """Prepare for the next generation. A failed promise hints at a minimum beside failures."""
-        self.wary = WARY if failed else max(self.wary - 1, 0)
-        self.first = self.model.n if self.wary else max(1 + self.model.n // 50, done // 2)
-        self.promise = (
-            self.model.unwhiten(self.fit.lowest(self.model.d)) if self.fit and not self.wary else None
-        )
+        self.misses = self.misses + 1 if self.fit and tau < USELESS else 0
+        self.rest = WARY if failed else min(self.misses, LONGEST_REST)
+        if self.fit and not self.rest:
+            self.first, self.promise = max(1 + self.model.n // 50, done // 2), self.fit.lowest()
+        else:
+            self.first, self.promise = self.model.n, None
+
+    def rests(self) -> bool:
+        """Whether to leave it out of this generation."""
+        self.rest -= 1
+        return self.rest >= 0

@@ -15,7 +15,7 @@ from ..model.kernels.layout import keys
 from .best import Answer
 from .goal import Goal
 from .outcomes import Outcomes, merged
-from .replicates import Replicates, Scatter, averaged, pooled, scatter_of
+from .replicates import Replicates, Scatter, averaged, drift, mean, pooled, scatter_of, within
 
 RECENT = 2**14  # trials, and points, that are remembered
 BLOCKS = 12  # that have a say in the scatter
@@ -28,6 +28,8 @@ class Estimate:
         self.points: dict[bytes, Replicates] = {}
         self.recent: dict[int, tuple[bytes, Outcomes, int]] = {}  # by trial: its row's key, and where it is
         self.scatters = deque[Scatter](maxlen=BLOCKS)
+        self.levels = deque[tuple[float, int]](maxlen=BLOCKS)  # each block's mean cost, and its size
+        self.wildest = 0.0  # the sd at the points that have ever beaten the answer, with their rare losses
         self.named: Answer | None = None  # the latest block's point
         self.rival: Replicates | None = None
         self.flukes = False  # whether a rival has failed its second evaluation. Then one is never enough
@@ -61,42 +63,41 @@ class Estimate:
             if len(worked) > 1 and key in self.points:
                 self.steady &= scores.excess is None or not np.ptp(scores.excess[worked], axis=0).any()
                 self.scatters.append(scatter_of(block.take(worked)))
-                point = self.points[key]
-                point.named_at = min(point.named_at, first)
-                self.weigh(self.estimated(point.since(point.named_at)))
-                self.find_rival()
+                self.levels.append((mean(scores.costs[worked].tolist()), len(worked)))
+                self.name(self.points[key], first)
 
-    def weigh(self, new: Answer) -> None:
+    def name(self, point: Replicates, trial: int) -> None:
         """A block names its point, unless an earlier block missed the limits by less, or it ended late."""
-        old = self.named
+        point.blocks, point.named_at = point.blocks + 1, min(point.named_at, trial)
+        old, new = self.named, self.estimated(point.since(point.named_at), point.blocks)
         if old and old.pick and new.pick and keys(old.pick.rows) != keys(new.pick.rows):
             new = min(old, new, key=lambda answer: (missed(answer), answer.pick and -answer.pick.trials[0]))
-        self.named = new
+        self.named, cost = new, self.cost_of(new)
+        self.wildest = within(each for each in self.points.values() if each.lowest < cost).sd
+        self.find_rival()
 
-    def estimated(self, repeats: Outcomes, sd: float = 0) -> Answer:
+    def estimated(self, repeats: Outcomes, blocks: int, sd: float = 0) -> Answer:
         """A few values often understate their own scatter, so blocks have a say in it. `sd` is the least."""
         n, own = len(repeats.trials), scatter_of(repeats)
         pool = pooled(self.scatters, own) if self.scatters else own
         if not own.sd and self.witness.gaps is not None:  # coarse values can all agree
             own = own._replace(sd=self.witness.gaps.item(0) / math.sqrt(n + 2))
         both = Scatter(own.median, max(own.sd, pool.sd), max(own.freedom, pool.freedom))
-        return Answer(averaged(self.goal, repeats), None, max(sd, both.widened()) / math.sqrt(n), n)
+        sd = max(sd, both.widened())
+        stderr = math.hypot(sd / math.sqrt(n), drift(self.levels, both.sd) / math.sqrt(blocks or 1))
+        return Answer(averaged(self.goal, repeats), None, stderr, n)
 
     def sd(self) -> float:
         """Of one evaluation: at the named point, or before there is one, wherever a point was repeated."""
         if self.named:
             return self.named.stderr * math.sqrt(self.named.repeats)
-        points = [point for point in list(self.points.values()) if point.n > 1]
-        freedom = sum(point.n - 1 for point in points)
-        return Scatter(
-            0, math.hypot(*(p.spread for p in points)) / math.sqrt(freedom or 1), freedom
-        ).widened()
+        return within(list(self.points.values())).widened()
 
     def at_worst(self, point: Replicates, sd: float) -> float:
         """Its cost, if it was the luckiest of all, and then some."""
         if not point.feasible or (point.n == 1 and self.flukes):
             return math.inf
-        error = max(sd, point.spread / math.sqrt(point.n - 1 or 1)) / math.sqrt(point.n)
+        error = max(sd, self.wildest, point.spread / math.sqrt(point.n - 1 or 1)) / math.sqrt(point.n)
         luck = math.sqrt(2 * math.log(self.count)) + BEYOND_LUCK
         return point.cost + luck * math.hypot(error, self.named.stderr if self.named else 0)
 
@@ -136,7 +137,7 @@ class Estimate:
             feasible = [each for each in list(self.points.values()) if each.feasible]
             point = min(feasible, key=lambda each: self.at_worst(each, sd), default=None)
         if point:
-            answer = self.estimated(point.since(0), sd)
+            answer = self.estimated(point.since(0), point.blocks, sd)
             answer = answer if self.named or point.n > 1 else answer._replace(stderr=math.nan)
         return answer
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -13,23 +13,29 @@ from .outcomes import NO_NOTE, Note, Outcomes, merged
 
 MOST = 2000  # evaluations of a point that are kept
 FADING = 0.85  # the weight of a block's scatter, beside the next block's
+DOUBT = 1.5  # allows for rises that are large by chance: about 0.7 of their standard error
+STEEPEST = 3  # sds. A greater rise from block to block is a poor choice of point, and no drift
 ALIKE = 6  # sds within which two blocks' medians count as one level
 
 
 class Replicates:
     """The evaluations of one point that worked. `spread` is their distance from `cost`, their mean."""
 
-    __slots__ = ("cost", "feasible", "kept", "n", "named_at", "spread")
+    __slots__ = ("blocks", "cost", "feasible", "kept", "lowest", "n", "named_at", "spread")
 
     def __init__(self) -> None:
         self.kept = deque[tuple[Outcomes, int]](maxlen=MOST)
         self.n, self.cost, self.spread, self.feasible = 0, 0.0, 0.0, True
-        self.named_at = math.inf  # the trial at which its first block began
+        self.lowest = math.inf
+        self.blocks, self.named_at = (
+            0,
+            math.inf,
+        )  # how many it has had, and the trial at which the first began
 
     def add(self, outcomes: Outcomes, k: int, cost: float) -> None:
         """Welford's update, in a form that cannot overflow where the result does not."""
         self.kept.append((outcomes, k))
-        self.n += 1
+        self.n, self.lowest = self.n + 1, min(self.lowest, cost)
         step = cost / self.n - self.cost / self.n
         self.cost, self.spread = (
             self.cost + step,
@@ -73,6 +79,27 @@ def pooled(blocks: Sequence[Scatter], own: Scatter) -> Scatter:
         return math.hypot(*(sd * math.sqrt(w / sum(weights)) for sd, w in zip(sds, weights, strict=True)))
 
     return Scatter(own.median, joined(ALIKE * joined(0)), sum(weights))
+
+
+def within(points: Iterable[Replicates]) -> Scatter:
+    """Of each point's evaluations about their own mean."""
+    repeated = [point for point in points if point.n > 1]
+    freedom = sum(point.n - 1 for point in repeated)
+    return Scatter(0, math.hypot(*(point.spread for point in repeated)) / math.sqrt(freedom or 1), freedom)
+
+
+def drift(blocks: Sequence[tuple[float, int]], sd: float) -> float:
+    """The sd of any noise that a whole block shares, as on a busy machine. Each block is a cost and a size.
+
+    A fall from one block to the next may be progress, so only rises count: they hold half of the variance.
+    """
+    if not 0 < sd < math.inf or len(blocks) < 2:
+        return 0
+    costs, sizes = np.transpose(blocks)
+    with np.errstate(over="ignore"):
+        rises, by_chance = np.clip(np.diff(costs) / sd, 0, STEEPEST), (1 / sizes[1:] + 1 / sizes[:-1]) / 2
+    beyond = np.mean(rises**2 - by_chance * (1 + DOUBT / math.sqrt(len(rises))))
+    return sd * math.sqrt(max(0, beyond))
 
 
 def averaged(goal: Goal, repeats: Outcomes) -> Outcomes:

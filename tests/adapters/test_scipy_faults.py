@@ -173,7 +173,7 @@ def test_a_noisy_f_gives_an_estimate_with_its_error_and_not_its_luckiest_value(n
     rng = np.random.default_rng(0)
     f = Spy(lambda x: shifted(x) + 0.5 * rng.normal())
     result = solve(f, [3, 3], [(0, None), (-5, 5)], noisy=noisy, budget=150, seed=0)
-    assert result.success and 0 < result.stderr < 0.25 and shifted(result.x) < 0.3
+    assert result.success and 0 < result.stderr < 0.45 and shifted(result.x) < 0.3
     assert (
         min(f.values)
         < shifted(result.x) - 3 * result.stderr

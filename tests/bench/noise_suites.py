@@ -32,11 +32,17 @@ def tuned(path):
         "21 peaks 2, added": bbob(22, 2, added),
         "powers 3, outliers": bbob(14, 3, outliers),
         "sphere 2, multiplied": bbob(1, 2, multiplied),
+        "sector 4, multiplied": bbob(6, 4, multiplied),
+        "cigar 3, varying": bbob(12, 3, varying, 100_000),
+        "ellipsoid 8, added": bbob(10, 8, added, 30_000),
         "bowl 2, losses": risky(losses, 2),
         "network 1": network(path, 1),
         "network 4": network(path, 4),
+        "network 6": network(path, 6),
+        "network 9": network(path, 9),
         "whole network 2": whole_network(path, 2),
         "mixed sphere 4": mixed(1, 4, (4, 9), 1, 3),
+        "discrete sector 3": mixed(6, 3, (4, 10, 10), 1, 10),
         "limited sphere 3": limited(1, 3, 0.5),
     }
 

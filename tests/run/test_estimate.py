@@ -178,3 +178,18 @@ def test_a_value_is_shown_to_the_place_of_its_errors_second_digit():
     assert with_error(1234.5, 210) == "1234 +/- 210"
     assert with_error(1.23456e-9, 2e-12) == "1.2346e-09 +/- 2.0e-12"
     assert with_error(0.1, 0) == with_error(0.1, math.nan) == "0.1"
+
+
+def test_noise_that_whole_blocks_share_widens_the_error():
+    def stderr_after(levels):
+        books, rows = Watchful(Goal(), noisy=True), np.repeat(np.arange(6.0), 3)[:, None]
+        books.see(Outcomes(range(18), rows, np.add.outer(levels, [-1.0, 0, 1]).ravel()))
+        return books.snapshot()().stderr
+
+    assert stderr_after([0] * 6) == stderr_after([5, 4, 3, 2, 1, 0]) < stderr_after([0, 2] * 3) / 1.5
+
+
+def test_a_lucky_run_without_losses_does_not_unseat_the_answer():
+    risky = [*[(1, 0), (1, 100), (2, 0.1), (1, 0.1)], *[(2, 0), (3, 9)] * 6]
+    cells, costs = zip(*risky, (4, 3), (4, 3.1), (4, 2.9), strict=True)
+    assert books_after(cells, costs) == (4, 3, 3)

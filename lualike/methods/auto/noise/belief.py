@@ -8,13 +8,14 @@ from ...strategy import Scores
 from ..archive import Archive
 from ..guide.acquisition import log_chance
 from .frame import Frame
-from .regression import LUCK, Regression
-from .sites import Sites, measured, outputs, pooled
+from .regression import Regression
+from .sites import LUCK, Sites, measured, outputs, pooled
+from .tails import Tails
 
 MODELLED, EACH, MOST = 200, 4, 480  # sites: at least, for each column, and at most
 KEPT = 3  # times as many are remembered
-GOOD = 40  # noise sds. A cost this near the best is good, and the frame follows the good rows
-FEWEST = 3  # good rows for each column, however small the noise
+GOOD = 150  # noise sds. A cost this near the best is good, and the frame follows the good rows
+FEWEST = 2  # good rows for each column, however small the noise
 STEEPEST = 4  # a gap is cut to this many good spans, times 1 + its squared radius
 LEADERS = 32
 FAILURE = -1  # the output that is above 0 where f fails, more than it does by chance
@@ -27,11 +28,13 @@ class Belief:
         self.archive, self.news = archive, list[tuple[Array, Scores]]()
         self.units = np.ones(1)  # of the outputs, fixed by their first values, so that no square overflows
         self.best, self.level = archive.best_row, np.inf
+        self.zero = 0.0  # the level at the latest fit, from which the regression measures costs
         self.frame = Frame(archive.cube, self.best)
         self.gaps = np.zeros(0) if gaps is None else gaps  # between two measurements of one row
         self.sites: Sites | None = None
         self.worked = False  # whether any measurement has
         self.models: dict[int, Regression] = {}  # by output
+        self.tails = Tails(self.frame)
 
     @property
     def sd(self) -> float:
@@ -50,6 +53,8 @@ class Belief:
         if not (self.news and self.worked):
             return False
         news, self.news = [measured(*each, self.units) for each in self.news], []
+        for new in news:
+            self.tails.costs.add(new)
         self.fit(pooled([self.sites, *news] if self.sites else news))
         return True
 
@@ -62,13 +67,8 @@ class Belief:
         rows = self.near.rows[self.near.counts > 0]
         return rows[self.models[0].fitted.argsort()[:LEADERS]] if len(self.models) == 1 else rows
 
-    def too_good(self, sds: float) -> Array:
-        """The feasible sites whose one measurement beat `level` by this much: flukes, or narrow dips."""
-        sites = self.near
-        lone = (sites.counts == 1) & (sites.failures == 0) & (sites.means[:, 1:] <= 0).all(axis=1)
-        return sites.rows.compress(lone & (sites.means[:, 0] < self.level - sds * self.sd), axis=0)
-
-    def fit(self, sites: Sites) -> None:
+    def fit(self, whole: Sites) -> None:
+        sites = self.tails.folded(whole, self.models[0], self.level, self.expected) if self.models else whole
         span = self.recentre(sites.take(np.flatnonzero(sites.counts)))
         radii, ok = self.frame.radii(sites.rows), sites.counts > 0
         reach = STEEPEST * span * (1 + radii)
@@ -76,7 +76,9 @@ class Belief:
         worth = (sites.counts + sites.failures) / (1 + radii) / (1 + (gaps / span) ** 2)
         order, size = np.argsort(-worth, kind="stable"), min(max(MODELLED, EACH * self.frame.cube.d), MOST)
         kept, near = (np.union1d(order[:n], order[ok[order]][:1]) for n in (KEPT * size, size))
-        self.sites, self.near = sites.take(kept), sites.take(near)
+        self.sites, self.near, self.zero = whole.take(kept), sites.take(near), self.level
+        self.far = sites.take(kept[np.argsort(-radii[kept])])  # the farthest first
+        self.model(0, span).least = (self.tails.costs.grain() / 2) ** 2  # a 1 among 0s is no outlier
         self.regress(self.near, gaps[near], span)
 
     def regress(self, sites: Sites, gaps: Array, span: float) -> None:
@@ -91,15 +93,16 @@ class Belief:
     def model(self, k: int, unit: float) -> Regression:
         if k not in self.models:
             gap = self.gaps[k] / self.units[k] if 0 <= k < len(self.gaps) else 0
-            self.models[k] = Regression(self.frame, (gap or unit / GOOD) ** 2)
+            self.models[k] = Regression(self.frame, (gap or unit / GOOD) ** 2, robust=not k)
         return self.models[k]
 
     def recentre(self, sites: Sites) -> float:
         """Move the frame, to a site if one is plainly better than `best`. Returns the span of good costs."""
-        costs, doubt = sites.means[:, 0], LUCK * self.sd / np.sqrt(sites.counts)
+        costs, variances = sites.means[:, 0], self.sd**2 + sites.scatter[:, 0] / sites.counts
+        doubt = LUCK * np.sqrt(variances / sites.counts)
         missed = np.maximum(sites.means[:, 1:], 0).sum(axis=1)
         k = np.lexsort((costs + doubt, missed))[0]
-        if costs[k] + doubt[k] < self.level and (not missed[k] or not self.models):
+        if costs[k] + doubt[k] < self.level and not self.tails.flukes and (not missed[k] or not self.models):
             self.best, self.level = sites.rows[k], costs.item(k)
         gaps = abs(costs - self.level)
         fewest = min(FEWEST * (self.frame.cube.d + 1), (len(gaps) + 1) // 2)
@@ -109,8 +112,12 @@ class Belief:
 
     def settle(self, row: Array) -> None:
         """On a new best row, once after each fit."""
+        self.best, self.level = row, self.expected(row[None]).item()
+
+    def expected(self, rows: Array) -> Array:
+        """Their costs, as of the latest fit."""
         cost = self.models[0]
-        self.best, self.level = row, self.level + cost.predict(self.frame(row[None]))[0].item() * cost.unit
+        return self.zero + cost.predict(self.frame(rows))[0] * cost.unit
 
     def log_chances(self, x: Array) -> tuple[Array, Array]:
         """For each row's features: that it works, and that it also meets every limit."""

@@ -7,37 +7,35 @@ from ...strategy import Scores
 from ..guide.moves import mutate
 from .belief import FAILURE, Belief
 
-TRUSTED = 10  # the squared radius, in the frame, within which the regression is consulted
+TRUSTED = 20  # the squared radius, in the frame, within which the regression is consulted
 CAUTION = 0.5  # sds of doubt that count against a row's cost
-WARY = 3  # more for the answer, of doubt beyond the noise: a row that was measured is then safer
 MARGIN, PENALTY = 1.5, 1e3  # sds by which a row must clear a limit, and the cost of each unit that it lacks
+BLOCK_DOUBT = 0.3  # the share of a block's variance in those sds. If it misses, the last answer stands
 CLIMBS, PROBES, PROBE = 3, 32, 0.1  # rounds; the axes and random steps tried in each; the step along an axis
 NEWTON = np.array([[0.25], [0.5], [1], [2]])  # multiples of Newton's step
 SHORTEST, LONGEST = 0.01, 0.5  # the random steps, in the frame's sds
 
 
-def bounds(belief: Belief, rows: Array, block: int, wary: float = 0) -> Array:
+def bounds(belief: Belief, rows: Array, block: int) -> Array:
     """For each row, a cautious cost. One whose block may miss a limit comes after any that will not."""
     x, cost = belief.frame(rows), belief.models[0]
     means, variances = cost.predict(x)
-    doubts = np.sqrt(variances)
-    total: Array = means + CAUTION * doubts + wary * np.maximum(doubts - belief.sd / cost.unit, 0)
+    total: Array = means + CAUTION * np.sqrt(variances)
     for k, (means, variances) in belief.limits(x).items():
-        noise = 0 if k == FAILURE else belief.models[k].variance(np.zeros(1)) / block
+        noise = 0 if k == FAILURE else belief.models[k].variance(np.zeros(1)) / block * BLOCK_DOUBT
         margin, equal = MARGIN * np.sqrt(variances + noise), k != FAILURE and belief.equalities()[k - 1]
         total += PENALTY * np.maximum(abs(means) - margin if equal else means + margin, 0)
     return total
 
 
-def answer(belief: Belief, block: int) -> Array:
+def answer(belief: Belief) -> Array:
     """The row for a block. No regression lands on an equality, so with one it is a site that did."""
     if belief.sites and belief.equalities().any():
         means = belief.sites.means * belief.units
         met = Scores(means[:, 0], excess=means[:, 1:], slack=belief.archive.slack).violations() == 0
         if len(rows := belief.sites.rows[met & (belief.sites.counts > 0)]):
             return np.asarray(rows[belief.models[0].predict(belief.frame(rows))[0].argmin()])
-    rows = np.concatenate([belief.best[None], belief.leaders()])
-    return np.asarray(rows[bounds(belief, rows, block, WARY).argmin()])
+    return belief.best
 
 
 def climbed(belief: Belief, block: int) -> Array:

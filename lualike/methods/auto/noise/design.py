@@ -14,7 +14,7 @@ from .choice import neighbours
 
 CANDIDATES, SITES = 120, 12  # new rows to choose among, and the best of those measured
 RIVALS = 24  # the rows that are likeliest to beat the best one
-DIRECT = 0.25  # the share of the rows that are the likeliest rival itself
+DIRECT = 0.4  # the share of the rows that are the likeliest rival itself
 SHORTEST, LONGEST = 0.1, 2.0  # steps, in the frame's sds
 
 

@@ -10,15 +10,16 @@ FULL_COLUMNS = 16  # above this, the frame is not rotated, and the trend has no 
 FIRST_SD, WIDEST = 0.3, 0.4  # in ranges
 LEAST_STEP = 0.7  # the least sd of a whole-numbered column
 RATE, ROWS_EACH = 0.5, 10  # how far the shape moves toward the good rows, given this many for each column
+END_HEIGHT, SHARPNESS = 2.0, 15  # as in the guide: a weight decay of 0 may be far from one of 1% of its range
 FARTHEST = 1e3  # sds
 
 
 class Frame:
     """Calling it gives features as the Gaussian process takes them: `split` coordinates, then a basis.
 
-    The basis is a quadratic in the frame, and the guide's waves over each whole column. `axes` numbers each
-    coordinate's length scale. `terms` numbers each basis function's variance: one for each column, then one
-    each for the products, a round bowl and the waves.
+    The coordinates are the frame's, the symbols' codes, and how near each real is to either end of its range.
+    `axes` numbers their length scales, of which there are `scales`. The basis is a quadratic in the frame.
+    `terms` numbers its variances: one for each column, then one for all the products.
     """
 
     def __init__(self, cube: Cube, centre: Array) -> None:
@@ -27,9 +28,14 @@ class Frame:
         self.full, d = self.d <= FULL_COLUMNS, self.d
         self.pairs = np.triu_indices(d if self.full else 0, 1)
         coded = np.arange(d, cube.d).repeat([table.shape[1] for _, table in self.guides.codes])
-        self.axes = np.append(np.arange(d), coded)
-        shared = np.repeat(cube.d + np.arange(3), [len(self.pairs[0]), 1, len(self.guides.terms)])
-        self.terms, self.split = np.concatenate([self.axes, np.arange(d), shared]), len(self.axes)
+        self.ended = np.flatnonzero(cube.bounded & ~layout.whole[cube.columns] & self.full)
+        plain = np.append(np.arange(d), coded)
+        self.axes, self.scales = (
+            np.append(plain, cube.d + np.arange(2 * len(self.ended))),
+            cube.d + 2 * len(self.ended),
+        )
+        self.terms = np.concatenate([plain, np.arange(d), np.full(len(self.pairs[0]), cube.d)])
+        self.split = len(self.axes)
         self.shape = FIRST_SD**2 * (np.eye(d) if self.full else np.ones(d))
         self.whole = layout.whole[cube.columns[self.ordered]]
         self.move(centre, centre[None])
@@ -77,6 +83,6 @@ class Frame:
     def __call__(self, rows: Array) -> Array:
         z, (i, j) = self.whiten(rows), self.pairs
         plain = [z, *(2 * table[rows[:, k].astype(np.intp)] for k, table in self.guides.codes)]
-        squares, waves = z * z / 2, self.guides(rows)[:, self.guides.split :]
-        bowl = squares.sum(axis=1, keepdims=True) / max(self.d, 1)
-        return np.concatenate([*plain, *plain, squares, z[:, i] * z[:, j], bowl, waves], axis=1)
+        inside = self.cube.points(rows)[:, self.ended]
+        ends = END_HEIGHT * np.exp(SHARPNESS * (np.concatenate([-inside, inside], axis=1) - 0.5))
+        return np.concatenate([*plain, ends, *plain, z * z / 2, z[:, i] * z[:, j]], axis=1)

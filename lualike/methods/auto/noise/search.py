@@ -20,17 +20,18 @@ from ..trials import CHEAP_BATCH
 from .belief import Belief
 from .choice import answer, climbed
 from .design import design
+from .rechecks import PLAIN, Rechecks
+from .scouts import scouts, scouts_share
 from .witness import Witness, block_size
 
 FIRST_BLOCK = 4  # evaluations before it
 GAP = 2  # after a block of k trials at trial n come sqrt(GAP k n) others: its cost against a stale answer
-OPENING = 2  # the exact search has this many evaluations to itself, times two more than the columns
-ROUND = 20  # the regression is fitted again when the evaluations have grown by one part in this many
+OPENING = 3  # the exact search has this many evaluations to itself, times two more than the columns
+ROUND = 25  # the regression is fitted again when the evaluations have grown by one part in this many
 SITES, SITES_EACH = 60, 10  # a site is measured once more for each so many evaluations, plus so many a column
 MOST_SITES = 32  # in a round
-PLAIN = 5  # noise sds. A gain of this size is no luck
 # The exact search's share, and the evaluations a column without a plain gain that halve it.
-MOST_SHARE, LEAST_SHARE, PATIENCE = 0.8, 0.1, 1.0
+MOST_SHARE, LEAST_SHARE, PATIENCE = 0.7, 0.15, 2.0
 
 
 class Noisy:
@@ -44,6 +45,7 @@ class Noisy:
         self.planned, self.block = deque[Array](), deque[Array]()
         self.block_at = FIRST_BLOCK  # the trial at which the next block is due
         self.last = self.archive.best_row  # the row last handed out
+        self.rechecks = Rechecks(self.belief)
         self.idle, self.owed = 0, 0.0  # the exact search's evaluations since a plain gain, and its due
 
     @property
@@ -78,7 +80,7 @@ class Noisy:
         """At most one begins in a batch, which ends at trial `end`."""
         if len(self.exact.starts) or not self.refresh(trial):
             return
-        row = answer(self.belief, block_size(trial))
+        row = answer(self.belief)
         if (row == self.last).all():  # the books would take the block to begin a trial early
             self.block.append(self.unlike_the_last(row))
             trial += 1
@@ -111,8 +113,10 @@ class Noisy:
         """Later sites are measured more often each, so that their number grows only slowly."""
         size = max(room, self.archive.batch, self.count // ROUND)
         count = max(1 + self.count // (SITES + SITES_EACH * self.archive.cube.d), -(-size // MOST_SITES))
-        self.planned.extend(self.belief.too_good(PLAIN))
-        self.planned.extend(np.tile(design(self.belief, -(-size // count), count), (count, 1)))
+        sites = -(-size // count)
+        rows = scouts(self.belief, self.archive.rng.binomial(sites, scouts_share(self.belief)))
+        self.planned.extend([*rows, *design(self.belief, sites - len(rows), count)] * count)
+        self.planned.extend(self.rechecks.rows(self.count))
 
     def unlike_the_last(self, row: Array) -> Array:
         """Only a block may measure one row twice running."""

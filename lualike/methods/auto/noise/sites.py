@@ -9,6 +9,7 @@ from ....model.kernels.layout import Index
 from ...strategy import Scores
 from ..archive import digests
 
+LUCK = 3  # standard errors of a site's mean that may be luck
 LARGEST = 1e100  # a value is cut to this, so that its square is finite
 
 

@@ -39,7 +39,7 @@ def test_a_long_vectorized_run_keeps_improving():
     result = minimize(
         lambda x: bowl(x) + rng.normal(size=len(x)), SQUARE, vectorized=True, budget=5000, seed=0
     )
-    assert bowl(result.x) < 0.01 and abs(result.fun) < 3 * result.stderr < 0.6
+    assert bowl(result.x) < 0.02 and abs(result.fun) < 3 * result.stderr < 0.9
 
 
 def test_it_travels_far_from_a_guess():

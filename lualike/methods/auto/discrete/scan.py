@@ -22,10 +22,8 @@ class Scanner:
 
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
-        self.busy, self.best = (
-            False,
-            math.inf,
-        )  # whether a scan is due or under way; the best cost when last asked
+        self.busy = False  # whether a scan is due or under way
+        self.best = math.inf  # the best cost when last asked
         self.done = np.full(archive.cube.d, math.inf)  # the point where the last scan ended
         self.near = np.where(archive.layout.whole[archive.cube.columns], 0, MOVED)
 
@@ -58,9 +56,10 @@ def finish(archive: Archive, row: Array, cost: float) -> Part[None]:
 def scan(archive: Archive, row: Array, cost: float, follow: bool = False) -> Part[Measured]:
     """Try each neighbour, and keep every change that helps, until none does. It may `follow` the best row."""
     layout, size = archive.layout, round_up(CHEAP_BATCH if archive.brief.cheap else 1, archive.batch)
-    gained = True
-    while gained:
-        todo, gained = changes(archive, row), False
+    gained = narrow = True
+    while gained or narrow:
+        narrow = gained  # the symbols wait until the integers have come to rest
+        todo, gained = changes(archive, row, symbols=not narrow), False
         while todo:
             if follow and archive.best < cost:
                 gained |= bool((row != archive.best_row)[layout.whole].any())
@@ -80,10 +79,12 @@ def scan(archive: Archive, row: Array, cost: float, follow: bool = False) -> Par
     return row, cost
 
 
-def changes(archive: Archive, row: Array) -> list[Change]:
+def changes(archive: Archive, row: Array, symbols: bool) -> list[Change]:
     """Each symbol's other values, and each integer's two neighbours, with the columns shuffled."""
     layout, syms, found = archive.layout, set(archive.layout.syms.tolist()), []
     for j in archive.rng.permutation(np.flatnonzero(layout.whole & layout.active(row))).tolist():
+        if j in syms and not symbols:
+            continue
         if j in syms:
             size = int(layout.hi[j]) + 1
             cells = archive.rng.choice(size, min(size, MOST_SYMBOLS), replace=False).tolist()

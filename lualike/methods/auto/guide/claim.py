@@ -15,13 +15,15 @@ OPENING_REAL_FRONT = 12  # the same with several goals
 LEAD = 5  # evaluations a column that the lanes have to themselves instead, after a start on real columns
 # The evaluations without a gain that halve a weight. The lanes' stops falling at WEARIEST times theirs.
 PATIENCE, PATIENCE_DISCRETE, LANES, WEARIEST = 7, 25, 8, 2
+SHORT = (
+    100  # evaluations after which the guide's patience shrinks, if there are reals for a descent to finish
+)
 
 
 class Claim:
     def __init__(self, archive: Archive) -> None:
         self.archive, layout, d = archive, archive.layout, archive.cube.d
         self.real, self.several = not layout.whole[layout.free].any(), archive.brief.goals > 1
-        self.patience = PATIENCE_DISCRETE if archive.discrete else PATIENCE
         self.lead = LEAD * (d + 1) if self.real and len(archive.brief.starts) else 0
         self.priors: int | None = None  # rows told before the first ask, which do not shorten the opening
         self.own: set[int] = set()  # the digests of the guide's pending rows
@@ -57,6 +59,7 @@ class Claim:
             return 0 if self.lead else 1
         if self.several:  # the front's lanes judge gains in hypervolume, and may give it more than this
             return min(self.opening / spent, 1) ** 4
-        guide = 1 / (1 + (self.idle / self.patience) ** 2)
+        patience = PATIENCE_DISCRETE if self.archive.discrete else PATIENCE * min(SHORT / (spent + 1), 1)
+        guide = 1 / (1 + (self.idle / patience) ** 2)
         lanes = 1 / (1 + min(self.lanes_idle / LANES, WEARIEST) ** 2)
         return guide / (guide + lanes)

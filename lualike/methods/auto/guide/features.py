@@ -13,7 +13,7 @@ from ..cube import Cube
 WIDE = 10  # an integer with this many steps is modelled like a real
 # Much can happen at the very end of a range (a momentum near 1, a decay near 0). So each end of a wide column
 # has a coordinate of its own, which falls by a factor of e in 1/SHARPNESS of the range.
-SHARPNESS, END_HEIGHT = 12, 0.3
+SHARPNESS, END_HEIGHT = 16, 0.3
 # A column's own effect is a line, a step at each end, and these waves, in radians across its range.
 WAVES = np.array([1.6, 4, 8], np.float32)[:, None, None]
 WAVE_HEIGHTS = np.sqrt([0.7, 0.1, 0.04], dtype=np.float32)[:, None, None]
@@ -50,6 +50,8 @@ class Features:
         waves = np.tile(self.ordered, 2 * len(WAVES))
         self.terms = np.concatenate([self.ordered, coded, self.ended, self.ended, waves])
         self.split = len(self.axes)
+        stepless = np.tile(~layout.whole[columns[self.ended]], 2)
+        self.real_ends = self.split - len(stepless) + stepless.nonzero()[0]  # 1 at a real's end, and 0 inside
         self.owners = columns[np.append(self.terms[: self.split], self.terms)]  # each feature's cell in a row
 
     def __call__(self, rows: Array) -> Array:

@@ -15,7 +15,7 @@ from .features import Features
 REACH, WIDE_SPAN, END_SPAN = 1.8, 5.0, 0.75
 NOISE, JOINT, SEPARATE, LEVEL = 0.005, 1.5, 3.5, 1.0  # variances: of noise, of each part, and of the mean
 # The sds of the logs of those settings.
-REACH_DOUBT, SEPARATE_DOUBT, NOISE_DOUBT, JOINT_DOUBT = 1.4, 1.8, 1.5, 1.0
+REACH_DOUBT, SEPARATE_DOUBT, NOISE_DOUBT, JOINT_DOUBT = 1.0, 1.8, 2.2, 1.0
 RATE = 0.15  # how far one step moves the logs
 BELIEF = 1e-6  # of the variance, left at a believed row. Its noise would invite more rows just like it
 JITTER = 1e-8  # of each variance, added so that the covariance can always be factored

@@ -19,7 +19,7 @@ PARENTS, MUTANTS, STRANGERS = 4, 56, 16  # a round's candidates: the best rows' 
 FINALISTS, VARIANTS = 4, 40  # and the best candidates of the round before, with their mutants
 # Rounds for each row, and steps toward better settings for each fit. On real columns one does as well as two.
 EFFORT, EFFORT_REAL = 2, 1
-MOST_STEPS = 12  # in a fit after many new rows
+MOST_STEPS = 4  # in a fit after many new rows
 SPARE = 12  # candidates that are looked up in the archive, beyond those wanted
 MOST_PENDING = 64  # rows that are taken into account. The rest of a larger batch are chosen together
 
@@ -28,8 +28,8 @@ class Guide:
     def __init__(self, archive: Archive) -> None:
         self.archive, self.claim, self.features = archive, Claim(archive), Features(archive.cube)
         self.thinks = not archive.brief.cheap and archive.cube.d <= MOST_COLUMNS
-        self.memory, self.surrogate = Memory(archive, self.features), Surrogate(self.features)
-        self.branches = Branches(archive)
+        self.memory, self.branches = Memory(archive, self.features), Branches(archive)
+        self.surrogate = Surrogate(self.features, archive.discrete)
         self.effort, self.finalists = EFFORT_REAL if self.claim.real else EFFORT, archive.best_row[None]
         self.shown_at = 0  # when the best row was found, as of the last model that it showed
         self.ready = False  # whether the surrogate has been fitted to the memory

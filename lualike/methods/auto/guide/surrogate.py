@@ -6,23 +6,29 @@ from ....model.kernels.draws import Array
 from . import warps
 from .acquisition import Frontier, log_chance
 from .features import Features
-from .gaussian_process import GaussianProcess
+from .gaussian_process import NOISE, GaussianProcess
 from .memory import Memory
 from .plateaus import log_novelty, silences
 
 # The powers of three chances in a row's merit.
-CAUTION = 0.6  # that it meets the limits. This is below 1, because a near miss teaches much
+CAUTION, CAUTION_DISCRETE = 0.3, 0.6  # that it meets the limits. Below 1, because a near miss teaches much
 WARINESS = 6  # that f works there
 NOVELTY = 6  # that it is not on a known plateau
 HOPE = 0.7  # sds below its mean, where a pending row is taken to set the best value
 FLAKINESS = 0.02  # the noise to expect in whether f works
+QUIRKS = 0.02  # and in a discrete space, where each row has an effect of its own
+# A value at the end of a real range is taken to be this many sds worse than predicted: at the usual noise, in
+# proportion to the noise, and at most. Extrapolating from rough costs would keep the search at the ends.
+SUSPICION, MOST_SUSPICION = 0.14, 0.7
+HUMILITY = 1.5  # times each goal's variance, because its process treats estimated settings as certain
 
 
 class Surrogate:
     """The merit is the log of the expected gain, times those chances."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Features, discrete: bool) -> None:
         self.features = features
+        self.noise, self.caution = (QUIRKS, CAUTION_DISCRETE) if discrete else (NOISE, CAUTION)
         self.processes: list[GaussianProcess] = []  # the goals first
         self.working = GaussianProcess(features, FLAKINESS)  # of 1 where f worked, and -1 where it failed
 
@@ -34,7 +40,7 @@ class Surrogate:
         warped = [warps.lone_goal(cells) if m == 1 else warps.one_of_several(cells, front) for cells in goals]
         warped += [warps.limit(cells) for cells in memory.excesses[worked].T]
         values, self.thresholds = map(np.array, zip(*warped, strict=True))
-        self.processes += [GaussianProcess(self.features) for _ in range(len(self.processes), len(values))]
+        self.processes += [GaussianProcess(self.features, self.noise) for _ in values[len(self.processes) :]]
         self.fails = not worked.all()
         x = memory.x[worked] if self.fails else memory.x
         for process, y in zip(self.processes, values, strict=True):
@@ -70,9 +76,13 @@ class Surrogate:
     def merit(self, rows: Array) -> Array:
         x, m = self.features(rows), self.m
         means, variances = self.predict(x)
-        merit = self.frontier.log_gain(means[:m], variances[:m]) if self.feasible else np.zeros(len(rows))
+        suspicion = min(SUSPICION * self.processes[0].noise / NOISE, MOST_SUSPICION) * (m == 1)
+        means[0] += suspicion * np.sqrt(variances[0]) * x[:, self.features.real_ends].sum(axis=1)
+        merit = self.frontier.log_gain(means[:m], HUMILITY * variances[:m]) if self.feasible else 0 * means[0]
         if len(means) > m:
-            merit += CAUTION * log_chance(self.thresholds[m:, None] - means[m:], variances[m:]).sum(axis=0)
+            merit += self.caution * log_chance(self.thresholds[m:, None] - means[m:], variances[m:]).sum(
+                axis=0
+            )
         if self.fails:
             mean, variance = self.working.predict(x)
             merit += WARINESS * log_chance(mean, variance + self.working.noise)

@@ -55,8 +55,8 @@ def closest(rows):
 
 @every_seed
 class TestShortRuns:
-    def test_five_floats_of_a_rough_loss_are_tuned_without_near_duplicates(self, seed):
-        """Like a boosted model's: it levels off, and a tiny change of any setting moves it at random."""
+    def test_five_floats_of_a_made_up_rough_loss_are_tuned_without_near_duplicates(self, seed):
+        """It levels off, and any tiny change moves it at random. tests/bench/tuning.py has real LightGBM."""
         best = np.random.default_rng(seed).uniform(0.1, 0.9, 5)
 
         def loss(x):

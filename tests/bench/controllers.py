@@ -1,4 +1,4 @@
-"""Neural controllers, against pycma: python tests/bench/controllers.py
+"""Many rugged columns, against pycma: python tests/bench/controllers.py [--messy] [task ...]
 
 A network with one tanh layer steers a simulated machine from a few starting states. Its weights are
 NUM(0, 0.5). A cell is the seeds solved, and the median evaluations that they took, with a miss as the budget.
@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from lualike import NUM, Search
+from lualike import NUM, REAL, Search
 
 CACHE = Path(__file__).parent / "peers"
-SEEDS, BUDGET = range(6), 5000
+SEEDS, BUDGET = range(16), 5000
 
 
 def network(weights, inputs):
@@ -51,12 +51,53 @@ def cart(weights):
     return cost.mean(axis=1) / 50
 
 
-# The function, its columns, and the cost that counts as solved. "auto" was tuned on the first alone.
+def turned(d, formula):
+    """A formula whose origin is at a random place, and whose columns interact."""
+    rng = np.random.default_rng(d)
+    centre, axes = rng.normal(0, 0.5, d), np.linalg.qr(rng.normal(size=(d, d)))[0]
+    return lambda rows: formula((rows - centre) @ axes)
+
+
+def schaffer(z):
+    pairs = 10 * np.hypot(z[:, 1:], z[:, :-1])
+    return (np.sqrt(pairs) * (1 + np.sin(50 * pairs**0.2) ** 2)).mean(axis=1)
+
+
+def boat(weights):
+    """Steer a boat across a current to a buoy, round an island that stops it."""
+    push, cost = network(weights, 4), 0
+    x, y, course = (
+        np.tile(cells, (len(weights), 1)) for cells in ([-3.0, -3, -1], [0.5, -2, 3], [0.0, 2, 3])
+    )
+    for _ in range(40):
+        cos, sin = np.cos(course), np.sin(course)
+        course = course + 0.5 * push(x / 3, y / 3, cos, sin)
+        ahead = x + 0.3 * cos, y + 0.3 * sin + 0.1 * np.cos(x)
+        x, y = np.where(np.hypot(*ahead) > 1.2, ahead, (x, y))
+        cost = cost + np.minimum(np.hypot(x - 3, y), 6)
+    return cost.mean(axis=1) / 40
+
+
+def levy(z):
+    w = 1 + 2 * z
+    return ((w - 1) ** 2 * (1 + 10 * np.sin(np.pi * w + 1) ** 2)).mean(axis=1)
+
+
+def misfits(z):
+    """A count, so it is all plateaus and steps."""
+    return (abs(z)[:, :, None] > np.linspace(0.05, 1.5, 30)).sum(axis=(1, 2)).astype(float)
+
+
+# The function, its columns, and the cost that counts as solved. The boat and Levy's function are held out.
 TASKS = {
     "pendulum-100": (pendulum, 100, 0.78),
     "pendulum-50": (pendulum, 50, 0.78),
     "cart-98": (cart, 98, 0.9),
     "cart-196": (cart, 196, 0.9),
+    "boat-72": (boat, 72, 2.75),
+    "levy-150": (turned(150, levy), 150, 2.0),
+    "schaffer-80": (turned(80, schaffer), 80, 2.0),
+    "steps-200": (turned(200, misfits), 200, 600),
 }
 
 
@@ -64,11 +105,26 @@ class Finished(Exception):
     """It is solved, or the budget is spent."""
 
 
-def ours(f, d, seed):
+def ours(spoil=lambda rows, costs: costs, decades=0, width=None):
     """Whole batches are simulated at once only to save time: the search does not know."""
-    search = Search([NUM(0, 0.5)] * d, seed=seed, noisy=False, keep_history=False)
-    while points := search.ask():
-        search.tell(points, f(np.array(points)))
+
+    def solve(f, d, seed):
+        scales = np.logspace(-decades, decades, d)
+        space = [REAL(-width, width) if width else NUM(0, 0.5 * scale) for scale in scales.tolist()]
+        search = Search(space, seed=seed, start=np.zeros(d) if width else None, keep_history=False)
+        while points := search.ask():
+            search.tell(points, f(np.array(points) / scales, spoil))
+
+    return solve
+
+
+FORMS = {
+    "six digits": ours(lambda rows, costs: np.array([float(f"{cost:.6g}") for cost in costs])),
+    "float32": ours(lambda rows, costs: costs.astype(np.float32).astype(float)),
+    "a failing region": ours(lambda rows, costs: np.where(rows.mean(axis=1) > 0.07, np.inf, costs)),
+    "scales from 1e-6 to 1e6": ours(decades=6),
+    "bounds a million times too wide": ours(width=1e6),
+}
 
 
 def pycma(diagonal):
@@ -88,8 +144,8 @@ def pycma(diagonal):
 def needed(solve, task, seed):
     (simulate, d, target), costs = TASKS[task], []
 
-    def f(weights):
-        costs.extend(found := simulate(weights))
+    def f(weights, spoil=lambda rows, costs: costs):
+        costs.extend(found := spoil(weights, simulate(weights)))
         if found.min() <= target or len(costs) >= BUDGET:
             raise Finished
         return found
@@ -110,10 +166,21 @@ def peer(task, diagonal):
 def main(tasks):
     print("| task | lualike | pycma, diagonal | pycma, full |")
     for task in tasks:
-        runs = np.array([needed(ours, task, seed) for seed in SEEDS]), peer(task, True), peer(task, False)
+        runs = np.array([needed(ours(), task, seed) for seed in SEEDS]), peer(task, True), peer(task, False)
         cells = (f"{np.sum(run <= BUDGET)} of {len(run)}, {np.median(run):.0f}" for run in runs)
         print(f"| {task} | {' | '.join(cells)} |", flush=True)
 
 
+def messy(tasks):
+    """How many times the clean run's evaluations each form needs, as a geometric mean."""
+
+    def typical(solve):
+        return np.exp(np.log([needed(solve, task, seed) for task in tasks for seed in SEEDS[:6]]).mean())
+
+    clean = typical(ours())
+    for name, solve in FORMS.items():
+        print(f"| {name} | {typical(solve) / clean:.2f} |", flush=True)
+
+
 if __name__ == "__main__":
-    main(sys.argv[1:] or TASKS)
+    (messy if "--messy" in sys.argv else main)([name for name in sys.argv[1:] if name in TASKS] or TASKS)

@@ -23,8 +23,8 @@ LEADING, AHEAD, BEHIND = 0.97, 0.3, 0.06
 MODELLED = 0.9  # its share with limits or residuals, which the wide lane cannot model
 FRUITLESS = 12  # searches that gain nothing, after which it yields to the wide lane, which takes less time
 # On many columns, its share where the cost is rugged. If it gains less than BRISK of the cost in two steps,
-# it shares evenly until the wide lane has had TRIAL evaluations a column, and an eighth of them all.
-LOST, BRISK, TRIAL = 0.01, 0.25, 10
+# it shares evenly, unless the wide lane has found no best in TRIAL evaluations a column and an eighth of all.
+LOST, BRISK, TRIAL = 0.02, 0.25, 10
 HEADWAY, URGENT = 0.01, 10  # a descent that gains this share of the cost divides the guide's odds by this
 LATE = 100  # evaluations after which the guide's odds fade
 
@@ -86,5 +86,5 @@ class Race:
     def crawls(self, d: int) -> bool:
         """Whether a search on many columns is slow enough for the wide lane to have a trial."""
         count = self.archive.count
-        untried = self.runner.spent < max(TRIAL * d, count / 8)
-        return d > FULL_COLUMNS and count > 2 * d and untried and not self.gains(BRISK)
+        hopeful = self.wide.record < math.inf or self.runner.spent < max(TRIAL * d, count / 8)
+        return d > FULL_COLUMNS and count > 2 * d and hopeful and not self.gains(BRISK)

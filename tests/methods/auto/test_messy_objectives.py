@@ -92,7 +92,7 @@ def test_rounded_values_take_little_longer_than_exact_ones(rounded, d, seed):
 
 
 def test_a_neural_controller_swings_up_a_pendulum(seed):
-    assert controllers.needed(controllers.ours, "pendulum-100", seed) <= 3000
+    assert controllers.needed(controllers.ours(), "pendulum-100", seed) <= 3000
 
 
 @pytest.mark.parametrize("start", [None, [75, 2]])

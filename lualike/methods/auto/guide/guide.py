@@ -6,6 +6,7 @@ from ....model.kernels.draws import Array
 from ....model.verbs import fit
 from ...strategy import Scores
 from ..archive import Archive, digests
+from ..gaussian import FULL_COLUMNS
 from .branches import Branches
 from .claim import Claim
 from .features import Features
@@ -27,7 +28,8 @@ MOST_PENDING = 64  # rows that are taken into account. The rest of a larger batc
 class Guide:
     def __init__(self, archive: Archive) -> None:
         self.archive, self.claim, self.features = archive, Claim(archive), Features(archive.cube)
-        self.thinks = not archive.brief.cheap and archive.cube.d <= MOST_COLUMNS
+        most = FULL_COLUMNS if self.claim.real else MOST_COLUMNS
+        self.thinks = not archive.brief.cheap and archive.cube.d <= most
         self.memory, self.branches = Memory(archive, self.features), Branches(archive)
         self.surrogate = Surrogate(self.features, archive.discrete)
         self.effort, self.finalists = EFFORT_REAL if self.claim.real else EFFORT, archive.best_row[None]

@@ -11,7 +11,6 @@ from functools import cache, partial
 import numpy as np
 
 from ....model.kernels.draws import Array, normals
-from ..cube import SPREAD
 from ..gaussian import FULL_COLUMNS
 from ..trials import Part, Trials
 from .aim import norm
@@ -20,7 +19,6 @@ from .curvature import Dense, Limited
 SPACINGS, WIDE = (1e-7, 1e-5, 3e-4, 3e-3), 0.03  # of the points that measure the noise, and the bend
 STATIONS = np.array([1.0, 1.7, 3.1, 3.6, 5.2, 6.3])  # uneven, so that rounding cannot keep step with them
 UNFITTED = np.linalg.qr(np.vander(STATIONS, 3), "complete")[0][:, 3:].T  # what no parabola there can fit
-TURNS = 3  # on three lines, beyond the one that a bowl has on each, that make a cost rugged
 SMOOTH = 1e-11  # noise under this share of the cost is no more than a float's own rounding
 ROUGH = 0.03  # noise of this share of what a wide step changes leaves no slope to measure
 FIRST_STEP = 0.3
@@ -60,17 +58,6 @@ def descend(trials: Trials, curvature: Dense | Limited, x: Array, cost: float) -
             return
         moved, old_gradient, gain = point - x, gradient, cost - lower
         x, cost, reach = point, lower, LONGER * math.sqrt(moved.dot(moved))
-
-
-def rugged(trials: Trials) -> Part[bool]:
-    """Whether the cost turns up and down along three long lines, where a bowl would turn once on each."""
-    turns = 0
-    for line in normals(trials.rng, 3, trials.d) * SPREAD:
-        rises = np.diff((yield from trials.measure(line * np.linspace(-1.5, 1.5, 12)[:, None])))
-        turns += max(int(np.count_nonzero(np.diff(np.sign(rises[abs(rises) > 0])))) - 1, 0)
-        if turns >= TURNS:
-            return True
-    return False
 
 
 def noise_and_bend(trials: Trials, x: Array, cost: float) -> Part[tuple[float, float]]:

@@ -13,7 +13,8 @@ from ..trials import Part, Trials
 from .aim import norm
 from .descent import Descent
 from .probes import probe
-from .quasi_newton import quasi_newton, rugged
+from .quasi_newton import quasi_newton
+from .survey import survey
 from .walls import fence
 
 Stage = Part[object] | Descent
@@ -89,10 +90,6 @@ def along_walls(descent: Descent, since: int) -> Iterator[Stage]:
     trials.lo, trials.hi = ends
     descent.trust.refresh()
     yield descent
-
-
-def survey(trials: Trials) -> Part[None]:
-    trials.rugged = yield from rugged(trials)
 
 
 def shortened(trials: Trials, steps: Array) -> Array:

@@ -6,18 +6,22 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..diagonal import Diagonal
+from ..diagonal import POPULATION, Diagonal
 from ..gaussian import Gaussian
 from ..trials import Part, Trials
 from .screen import Screen
 
 HOPELESS = 0.1  # give up when recent generations differ by less than this share of the gap to the best
 PATIENCE = 20  # generations with no new best; more when the population is small for its columns
+IDLE, NARROWING = 180, 0.2  # on many columns: evaluations with no new best, and how fast the scale then falls
+# There a run has settled once its scale is SMALL, and WINDOW evaluations a column gain under this share.
+SMALL, WINDOW, SETTLED = 0.01, 3, 0.01
 
 
 def evolve(trials: Trials, model: Gaussian | Diagonal, screened: bool) -> Part[None]:
     screen = Screen(trials, model) if screened and isinstance(model, Gaussian) else None
-    draw, ending = model.mirrored if isinstance(model, Gaussian) else model.sample, Ending(trials, model)
+    draw = model.mirrored if isinstance(model, Gaussian) else model.sample
+    ending = Ending(trials, model) if isinstance(model, Gaussian) else EarlyEnding(trials, model)
     with suppress(np.linalg.LinAlgError):  # the model has outrun the floats
         while True:
             trials.archive.describe = lambda: trials.cube.summary(model.mean, model.sd())
@@ -51,3 +55,24 @@ class Ending:
         longest, shortest = self.model.extremes
         sound = self.model.sigma * longest > 1e-14 and longest < 1e7 * shortest
         return level or not sound or self.idle > self.patience or self.best == math.inf
+
+
+class EarlyEnding(Ending):
+    """On many columns a run takes long to converge. So hurry one that is lost, and end one that has settled.
+
+    Each later run, with its larger population, is taken further.
+    """
+
+    def __init__(self, trials: Trials, model: Diagonal) -> None:
+        super().__init__(trials, model)
+        self.first = math.inf
+        self.bests: deque[float] = deque(maxlen=10 + WINDOW * model.d // model.n)
+
+    def after(self, low: float) -> bool:
+        ended, model = super().after(low), self.model
+        self.first = self.first if self.bests else low
+        self.bests.append(self.best)
+        if self.idle > 3 + IDLE / model.n:
+            model.sigma *= math.exp(-NARROWING / math.sqrt(model.d))
+        enough = SETTLED * (POPULATION / model.n) ** 2 * min(self.first - self.best, abs(self.best))
+        return ended or (model.sigma < SMALL and self.bests[0] - self.best < enough)

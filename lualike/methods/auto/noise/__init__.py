@@ -1,1 +1,1 @@
-"""What "auto" does about noise. docs/noise.md explains it; then read watch.py and search.py."""
+"""What "auto" does about noise. docs/noise.md explains it; then read watch.py, search.py and belief.py."""

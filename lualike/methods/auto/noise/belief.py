@@ -11,6 +11,7 @@ from .frame import Frame
 from .regression import Regression
 from .sites import LUCK, Sites, measured, outputs, pooled
 from .tails import Tails
+from .warp import spread
 
 MODELLED, EACH, MOST = 200, 4, 480  # sites: at least, for each column, and at most
 KEPT = 3  # times as many are remembered
@@ -22,7 +23,7 @@ FAILURE = -1  # the output that is above 0 where f fails, more than it does by c
 
 
 class Belief:
-    """`best` is the row believed best, and `level` its expected cost, in `units`."""
+    """`best` is the row believed best, and `level` its expected cost: in `units`, and perhaps warped."""
 
     def __init__(self, archive: Archive, gaps: Array | None) -> None:
         self.archive, self.news = archive, list[tuple[Array, Scores]]()
@@ -68,7 +69,10 @@ class Belief:
         return rows[self.models[0].fitted.argsort()[:LEADERS]] if len(self.models) == 1 else rows
 
     def fit(self, whole: Sites) -> None:
-        sites = self.tails.folded(whole, self.models[0], self.level, self.expected) if self.models else whole
+        sites = whole
+        if self.models:
+            self.rewarp(whole)
+            sites = self.tails.folded(whole, self.models[0], self.level, self.expected)
         span = self.recentre(sites.take(np.flatnonzero(sites.counts)))
         radii, ok = self.frame.radii(sites.rows), sites.counts > 0
         reach = STEEPEST * span * (1 + radii)
@@ -78,8 +82,19 @@ class Belief:
         kept, near = (np.union1d(order[:n], order[ok[order]][:1]) for n in (KEPT * size, size))
         self.sites, self.near, self.zero = whole.take(kept), sites.take(near), self.level
         self.far = sites.take(kept[np.argsort(-radii[kept])])  # the farthest first
-        self.model(0, span).least = (self.tails.costs.grain() / 2) ** 2  # a 1 among 0s is no outlier
+        self.model(0, span).least = (self.tails.costs.grain / 2) ** 2  # a 1 among 0s is no outlier
         self.regress(self.near, gaps[near], span)
+
+    def rewarp(self, sites: Sites) -> None:
+        """Carry the level over to the latest warp. Between costs and their logs, the noise starts afresh."""
+        costs, old = self.tails.costs, self.tails.costs.warp
+        costs.arrange(sites, self.frame.radii(sites.rows), self.frame.cube.d)
+        self.level, self.zero = costs.warp(old.undone(np.array([self.level, self.zero]))).tolist()
+        if old.logs != costs.warp.logs:
+            self.models[0].floor = spread(costs.at, costs.warped) ** 2
+            self.level = self.zero = float(
+                np.median(costs.warped[costs.at == np.bincount(costs.at).argmax()])
+            )
 
     def regress(self, sites: Sites, gaps: Array, span: float) -> None:
         x, ok, tries = self.frame(sites.rows), sites.counts > 0, sites.counts + sites.failures

@@ -12,7 +12,9 @@ from ....model.kernels.draws import Array
 from ....model.kernels.layout import Index
 from ..archive import digests
 from .sites import Sites
+from .warp import Warp, warp_for
 
+RECENT = 1000  # costs that show the grain
 Function = Callable[[Array], Array]
 
 
@@ -26,6 +28,9 @@ class Costs:
 
     def __init__(self) -> None:
         self.names, self.values = np.zeros(0, np.int64), np.zeros(0)  # its row's digest, and the cost
+        self.at, self.warped = np.zeros(0, np.intp), self.values  # its site, and the warped cost, in order
+        self.warp = Warp()
+        self.grain = 0.0  # the least step between two costs: 1 for counts, and next to 0 for most else
 
     def add(self, new: Sites) -> None:
         """`new` has a site for each measurement."""
@@ -33,10 +38,17 @@ class Costs:
         self.names = np.append(self.names, np.array(digests(new.rows), np.int64)[worked])
         self.values = np.append(self.values, new.means[worked, 0])
 
-    def grain(self) -> float:
-        """The least step between two costs, which is 1 for counts, and next to 0 for most else."""
-        steps = np.diff(np.unique(self.values[-1000:]))
-        return float(steps.min()) if len(steps) else 0
+    def arrange(self, sites: Sites, radii: Array, columns: int) -> None:
+        """Before `split`: forget the costs of any other sites, sort the rest, and choose their warp."""
+        names = np.array(digests(sites.rows), np.int64)
+        order = names.argsort()
+        at = order.take(names.searchsorted(self.names, sorter=order), mode="clip")
+        known = np.flatnonzero(names[at] == self.names)
+        self.names, self.values, at = self.names[known], self.values[known], at[known]
+        order, steps = np.lexsort((self.values, at)), np.diff(np.unique(self.values[-RECENT:]))
+        self.at, costs, grain = at[order], self.values[order], float(steps.min()) if len(steps) else 0
+        self.warp = warp_for(self.at, costs, radii, grain, len(costs) / columns)
+        self.warped, self.grain = self.warp(costs), 0 if self.warp.logs else grain
 
     def split(self, sites: Sites, reach: Function, expected: Function) -> tuple[Sites, Outliers]:
         """The sites without their outliers, and those.
@@ -44,7 +56,7 @@ class Costs:
         `reach` gives how far from some true costs the usual ones lie. Where a site's quartiles lie farther
         apart, outliers may be its majority. Then the usual costs are those nearer to `expected`.
         """
-        (at, values), n = self.by_site(sites), len(sites.rows)
+        at, values, n = self.at, self.warped, len(sites.rows)
         tries = np.bincount(at, minlength=n)
         first, last = tries.cumsum() - tries, tries.cumsum() - 1
         places = (
@@ -70,13 +82,3 @@ class Costs:
         return sites._replace(counts=counts, means=means, scatter=scatter), Outliers(
             at[~usual], misses[~usual]
         )
-
-    def by_site(self, sites: Sites) -> tuple[Index, Array]:
-        """The number of each cost's site, and the cost, sorted by both. Any other costs are forgotten."""
-        names = np.array(digests(sites.rows), np.int64)
-        order = names.argsort()
-        at = order.take(names.searchsorted(self.names, sorter=order), mode="clip")
-        known = np.flatnonzero(names[at] == self.names)
-        self.names, self.values, at = self.names[known], self.values[known], at[known]
-        order = np.lexsort((self.values, at))
-        return at[order], self.values[order]

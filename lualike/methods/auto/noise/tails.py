@@ -33,7 +33,8 @@ class Tails:
         signs = np.unique(np.sign(outliers.sizes)).tolist()
         risks = [Risk(self.frame, sites, outliers, usual - level - LUCK * sd, sign) for sign in signs]
         self.risks = [risk for risk in risks if risk.rate]
-        if any(risk.odds > COMMON and risk.events > FEWEST for risk in self.risks):
+        common = any(risk.odds > COMMON and risk.events > FEWEST for risk in self.risks)
+        if common and not self.costs.warp.logs:
             cost.floor = max(cost.floor, whole.scatter[:, 0].sum() / np.maximum(whole.counts - 1, 0).sum())
             self.risks = []
             return whole

@@ -9,7 +9,7 @@ from ..archive import Archive
 from ..guide.acquisition import log_chance
 from .frame import Frame
 from .regression import Regression
-from .sites import LUCK, Sites, measured, outputs, pooled
+from .sites import LUCK, Sites, joined, measured, outputs, pooled
 from .tails import Tails
 from .warp import spread
 
@@ -53,10 +53,9 @@ class Belief:
         """Fit to the news, if there is any and something has worked. Returns whether it did."""
         if not (self.news and self.worked):
             return False
-        news, self.news = [measured(*each, self.units) for each in self.news], []
-        for new in news:
-            self.tails.costs.add(new)
-        self.fit(pooled([self.sites, *news] if self.sites else news))
+        news, self.news = joined([measured(*each, self.units) for each in self.news]), []
+        self.tails.costs.add(news)
+        self.fit(pooled([self.sites, news] if self.sites else [news]))
         return True
 
     def equalities(self) -> Mask:

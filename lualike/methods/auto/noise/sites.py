@@ -38,9 +38,13 @@ def measured(rows: Array, scores: Scores, units: Array) -> Sites:
     return Sites(rows, worked.astype(float), (~worked).astype(float), values, np.zeros(values.shape))
 
 
+def joined(parts: list[Sites]) -> Sites:
+    return Sites(*map(np.concatenate, zip(*parts, strict=True)))
+
+
 def pooled(parts: list[Sites]) -> Sites:
     """One site for each distinct row, in the order first met (Chan, Golub and LeVeque's update)."""
-    every = Sites(*map(np.concatenate, zip(*parts, strict=True)))
+    every = joined(parts)
     places: dict[int, int] = {}
     at = np.array([places.setdefault(name, len(places)) for name in digests(every.rows)])
 

@@ -38,6 +38,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--budget", type=int, default=50)
+    parser.add_argument("--sleep", action="store_true", help="time a sleep instead, which load hardly slows")
     options = parser.parse_args()
     with tempfile.NamedTemporaryFile() as data:
         data.write(
@@ -45,6 +46,8 @@ def main():
         )
         data.flush()
         command = ["xz", "-c", "--lzma2=preset={level},mf={finder},nice={nice}", data.name]
+        if options.sleep:
+            command = ["sh", "-c", "sleep 0.01{level} # {finder} {nice}"]
         runs = 1000 * np.array([compared(command, options.budget, seed) for seed in range(options.seeds)])
     for run in runs:
         print("reported {:.1f} +/- {:.1f} ms, fresh {:.1f} +/- {:.1f}".format(*run))

@@ -41,7 +41,9 @@ def stages(trials: Trials, scale: float, since: int) -> Iterator[Stage]:
         yield survey(trials)
         yield quasi_newton(trials)
         return
-    hasty = archive.plain and not brief.allowed and (brief.cheap or archive.count > HASTY * (trials.d + 1))
+    # In a mixed space, each change of an integer or a symbol would begin the differences anew.
+    late = not archive.layout.discrete and archive.count > HASTY * (trials.d + 1)
+    hasty = archive.plain and not brief.allowed and (brief.cheap or late)
     if hasty:
         yield quasi_newton(trials)
     if not trials.smooth:

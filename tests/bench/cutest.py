@@ -20,6 +20,7 @@ PEERS = {
     "constrained": ["SLSQP", "SLSQP-relative", "COBYQA", "COBYLA", "pycma"],
     "squares": ["DFO-LS", "DFO-LS-relative", "least_squares", "least_squares-relative"],
 }
+SEEDS = {"plain": 4}  # of lualike. The other suites have one
 LIKE = {"rugged": "constrained", "ode": "squares"}
 
 
@@ -48,11 +49,12 @@ def report(kind, rounded):
         found, peer = shares(hits := suite.peer_hits(name), budgets), name.removesuffix("-relative")
         found = np.append(found, np.isfinite(hits[:, -1]).sum())
         peers[peer] = np.maximum(found, peers.get(peer, 0))
-    hits = suite.hits(ours)
-    print(
-        f"\n{kind}, {'six digits' if rounded else 'exact'}: {len(hits)} problems, at {budgets}; then solved"
-    )
-    for name, cells in {"lualike": [*shares(hits, budgets), np.isfinite(hits[:, -1]).sum()], **peers}.items():
+    seeds = SEEDS.get(kind, 1)
+    hits = np.concatenate([suite.hits(ours, seed) for seed in range(seeds)])
+    name = f"{kind}, {'six digits' if rounded else 'exact'}"
+    print(f"\n{name}: {len(suite.problems)} problems, at {budgets}; then solved")
+    own = [*shares(hits, budgets), np.isfinite(hits[:, -1]).sum() / seeds]
+    for name, cells in {"lualike": own, **peers}.items():
         print(f"| {name} | {' / '.join(f'{cell:.2f}' for cell in cells[:-1])} | {cells[-1]:.0f} |")
     needed, best = np.sort(hits, axis=None), np.max(list(peers.values()), axis=0)
     ups = [

@@ -8,6 +8,9 @@ import pytest
 
 import hillc
 from lualike import NUM, Search, minimize
+from lualike.methods.auto.continuous import Race
+from lualike.methods.auto.local.trust import Trust
+from lualike.methods.auto.wide.screen import Screen
 from lualike.problems import ellipsoid, rastrigin, rosenbrock, sphere
 
 SEEDS = range(3)
@@ -131,3 +134,23 @@ def test_memory_is_linear_in_the_columns():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4000 * 4000 * 8 / 2  # half of one d x d matrix
+
+
+def test_ties_widen_a_trust_region_but_not_for_ever():
+    trust = Trust(d=3)
+    factors = [trust.after(share=0, length=1, near=3) for _ in range(8)]
+    assert min(factors[:6]) > 1 > max(factors[6:])
+
+
+def test_the_screen_sits_out_while_it_cannot_rank_the_points(monkeypatch):
+    fits, refit = [], Screen.refit
+    monkeypatch.setattr(Screen, "refit", lambda *args: fits.append(1) or refit(*args))
+    monkeypatch.setattr(Race, "share", lambda self, leads: 0)
+    minimize(lambda x: math.sin(1e9 * x.sum()), box(8), budget=1000, seed=0)
+    assert 5 < len(fits) < 40  # of about 80 generations
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_many_rugged_columns_can_leave_a_bound_that_they_have_touched(seed):
+    best = np.random.default_rng(seed).choice([-5, -4.5, 4.5, 5], 60)
+    assert reaches(lambda x: np.rint(10 * abs(x - best)).sum(), box(60), 20, 6000, seed)

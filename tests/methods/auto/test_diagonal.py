@@ -43,4 +43,4 @@ def test_steep_columns_get_narrow_spreads(seed):
 def test_the_default_passes_the_ripples_of_many_columns(seed):
     centre = np.random.default_rng(seed).normal(0, 5, 120)
     result = minimize(lambda x: ackley(x - centre), [NUM(0, 5)] * 120, budget=4000, seed=seed)
-    assert result.fun < 5  # from 14 at the start, where a descent gets to about 13
+    assert result.fun < 5

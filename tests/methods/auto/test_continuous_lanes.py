@@ -148,9 +148,3 @@ def test_the_screen_sits_out_while_it_cannot_rank_the_points(monkeypatch):
     monkeypatch.setattr(Race, "share", lambda self, leads: 0)
     minimize(lambda x: math.sin(1e9 * x.sum()), box(8), budget=1000, seed=0)
     assert 5 < len(fits) < 40  # of about 80 generations
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_many_rugged_columns_can_leave_a_bound_that_they_have_touched(seed):
-    best = np.random.default_rng(seed).choice([-5, -4.5, 4.5, 5], 60)
-    assert reaches(lambda x: np.rint(10 * abs(x - best)).sum(), box(60), 20, 6000, seed)

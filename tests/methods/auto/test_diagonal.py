@@ -39,6 +39,15 @@ def test_steep_columns_get_narrow_spreads(seed):
     assert np.median(gentle) > 6 * np.median(steep)
 
 
+def test_the_mean_stays_within_bounds_that_it_is_pressed_against():
+    model, rng = Diagonal(np.zeros(D), 0.3, POPULATION), np.random.default_rng(0)
+    for _ in range(100):
+        points = np.minimum(model.sample(rng), 1)
+        model.update(points[np.argsort(-points.sum(axis=1))])
+        assert model.mean.max() <= 1
+    assert np.median(model.mean) > 0.9
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_default_passes_the_ripples_of_many_columns(seed):
     centre = np.random.default_rng(seed).normal(0, 5, 120)

@@ -59,7 +59,8 @@ class Best:
         """None if nobody has checked."""
         return False if self.exact else None
 
-    def meets(self, target: float) -> bool:
+    def meets(self, target: float, last: bool) -> bool:
+        """`last` says that no evaluation is left to confirm it with."""
         return self.cost <= target
 
     def doubted(self) -> Outcomes | None:

@@ -41,6 +41,8 @@ class Estimate:
             self.count += 1
             if costs[k] < math.inf:
                 (point := self.points.setdefault(key, Replicates())).add(outcomes, k, costs[k])
+                if not in_blocks and self.named and self.named.pick and keys(self.named.pick.rows) == [key]:
+                    self.named = self.estimated(point.since(point.named_at), point.blocks)
                 self.consider(point)
             if in_blocks:
                 self.recent[trial := outcomes.trials[k]] = key, outcomes, k

@@ -46,7 +46,7 @@ class Limits:
         driver = self.driver
         if driver.diverged:
             return "diverged"
-        if driver.best.cost <= self.target and driver.best.meets(self.target):
+        if driver.best.cost <= self.target and driver.best.meets(self.target, self.spent()):
             return "target"
         if driver.nfev >= self.budget:
             return driver.ended or "budget"
@@ -55,6 +55,9 @@ class Limits:
         if self.tol is not None and self.stalled(self.tol):
             return "converged"
         return None
+
+    def spent(self) -> bool:
+        return self.driver.nfev >= self.budget or bool(self.seconds and self.late())
 
     def late(self) -> bool:
         return monotonic() >= self.deadline

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Callback = Callable[[Result], Any]
 POLL = 0.05  # seconds between looks at the clock and at other processes' work
-CONFIRMATIONS = 8  # at most, of a target
+CONFIRMATIONS = 40  # at most, of a target
 
 
 class Loop:
@@ -84,7 +84,7 @@ class Loop:
     def confirmed(self, workers: "Inline | Pool") -> bool:
         """Whether the target is still met, once the point that met it has been measured again."""
         for _ in range(CONFIRMATIONS):
-            if self.driver.nfev >= self.limits.budget or not (old := self.driver.best.doubted()):
+            if self.limits.spent() or self.reason() != "target" or not (old := self.driver.best.doubted()):
                 break
             new = self.once(workers, old._replace(trials=[self.driver.asked]))
             with self.storage:  # to the method, it is a measurement made elsewhere

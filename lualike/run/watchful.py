@@ -18,6 +18,7 @@ from .outcomes import Outcomes, merged
 
 RECENT, RECENT_CELLS = 2**10, 2**17  # the latest rows are kept, up to twice these limits
 SURE = 2  # standard errors by which an estimate must pass the target
+ENOUGH = 30  # evaluations that must confirm it. They miss a loss with odds of 10% one time in 24
 
 
 class Watchful(Best):
@@ -62,16 +63,22 @@ class Watchful(Best):
     def noisy(self) -> bool | None:
         return True if self.estimate else False if self.witness.agreed else None
 
-    def meets(self, target: float) -> bool:
+    def meets(self, target: float, last: bool) -> bool:
         self.catch_up()
         if self.estimate and self.cost <= target:
             answer = self.snapshot()()
-            return answer.repeats > 1 and self.cost + SURE * answer.stderr <= target
+            return answer.repeats >= (ENOUGH if last else 2) and self.cost + SURE * answer.stderr <= target
         return self.cost <= target
 
     def doubted(self) -> Outcomes | None:
-        """The leader is repeated once, within the allowance. Coarse values need more repeats to agree."""
-        if self.estimate or not self.leader:
+        """The leader is repeated once, within the allowance. Coarse values need more repeats to agree.
+
+        A noisy answer needs many, because a few give no hint of a rare loss.
+        """
+        if self.estimate:
+            answer = self.snapshot()()
+            return answer.pick if answer.repeats < ENOUGH else None
+        if not self.leader:
             return None
         leader, agreed = self.leader[0].take([self.leader[1]]), self.witness.agreed
         values = np.concatenate([leader.values, *(part.values for part, _ in self.kept)])

@@ -152,8 +152,8 @@ def test_the_journal_of_a_taught_method_is_read_as_that_method_saw_it(tmp_path):
 def test_the_target_applies_to_the_estimate():
     out_of_reach = minimize(noisy_bowl, SQUARE, noisy=True, target=-1, budget=80, seed=0)
     assert out_of_reach.reason == "budget" and out_of_reach.costs.min() < -1
-    met = maximize(lambda x, trial: -noisy_bowl(x, trial), SQUARE, noisy=True, target=-1, budget=80, seed=0)
-    assert met.reason == "target" and met.fun >= -1 and met.repeats > 1
+    met = maximize(lambda x, trial: -noisy_bowl(x, trial), SQUARE, noisy=True, target=-1, budget=200, seed=0)
+    assert met.reason == "target" and met.fun >= -1 and met.repeats >= 30
 
 
 def test_the_measures_are_means_too():

@@ -141,6 +141,26 @@ def test_a_fluke_does_not_meet_the_target(draw, target):
         assert minimize(f, SQUARE, budget=25, target=target, seed=seed).reason == "budget"
 
 
+def test_a_target_is_not_met_by_a_few_evaluations_that_missed_the_rare_loss():
+    def risky(seed):
+        rng = default_rng(seed)
+        return lambda x: bowl(x) + 0.1 * rng.normal() + 40 * (rng.random() < 0.2)  # its mean is at least 8
+
+    reasons = [minimize(risky(seed), SQUARE, budget=70, target=3, seed=seed).reason for seed in range(8)]
+    assert reasons == ["budget"] * 8
+
+
+@pytest.mark.parametrize(("budget", "reason"), [(25, "budget"), (150, "target")])
+def test_a_noisy_target_needs_thirty_evaluations_at_the_answer(budget, reason, tmp_path):
+    def f(x, trial):
+        return bowl(x) + 0.1 * default_rng(trial).normal()
+
+    options = {"budget": budget, "target": 50, "noisy": True, "seed": 0, "journal": tmp_path / "j"}
+    first, again = (minimize(f, SQUARE, **options) for _ in range(2))
+    assert (first.reason, first.repeats >= 30) == (reason, reason == "target")
+    assert (again.reason, again.nfev, again.fun) == (reason, first.nfev, first.fun)
+
+
 @pytest.mark.parametrize("workers", [1, 2])
 def test_an_exact_f_confirms_its_target_once_and_its_journal_replays(workers, tmp_path):
     with ThreadPoolExecutor(2) as pool:

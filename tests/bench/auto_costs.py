@@ -58,18 +58,6 @@ def overhead():
         print(f"  auto, evaluations {first} to {last}: {1e6 * np.diff(times)[first:last].mean():.0f} µs")
 
 
-def to_targets(vectorized):
-    """Processor time until each of eight functions is solved at d = 10, or 6,000 evaluations are spent."""
-    began = time.process_time()
-    for function in 1, 2, 8, 10, 14, 15, 17, 21:
-        f = ioh.get_problem(function, 101, 10)
-        options = {"target": f.optimum.y + 1e-8, "budget": 6000, "seed": function, "vectorized": vectorized}
-        lualike.minimize(
-            (lambda rows, f=f: np.array(f(rows))) if vectorized else f, [(-5, 5)] * 10, **options
-        )
-    print(f"vectorized={vectorized}: {(time.process_time() - began) / 8:.3f} s a problem")
-
-
 def threads(seconds=0.2, budget=32 * 30):
     def f(x):
         time.sleep(seconds)
@@ -95,7 +83,5 @@ if __name__ == "__main__":
     import lualike.problems
 
     overhead()
-    to_targets(False)
-    to_targets(True)
     threads()
     print(f"d = 1000: {memory(True)} MB at 10,000 evaluations, {memory(False)} MB at 100,000 without history")

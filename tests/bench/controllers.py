@@ -88,7 +88,7 @@ def misfits(z):
     return (abs(z)[:, :, None] > np.linspace(0.05, 1.5, 30)).sum(axis=(1, 2)).astype(float)
 
 
-# The function, its columns, and the cost that counts as solved. The boat and Levy's function are held out.
+# The function, its columns, and the cost that counts as solved. "auto" was tuned on the first.
 TASKS = {
     "pendulum-100": (pendulum, 100, 0.78),
     "pendulum-50": (pendulum, 50, 0.78),

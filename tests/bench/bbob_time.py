@@ -13,7 +13,7 @@ from bbob_runs import FUNCTIONS, REPORTED, TARGETS, Finished
 
 import lualike
 
-D, SECONDS = 10, (0.1, 0.3)
+D, SECONDS, LONGEST = 10, (0.1, 0.3), 0.8
 CALLS = 32  # between looks at the clock, which takes as long as f
 
 
@@ -63,7 +63,7 @@ def first_times(solve, function, instance, seconds):
     return np.append(times, np.full(len(levels) - len(times), np.inf))
 
 
-def all_times(instances, solvers=SOLVERS, longest=SECONDS[-1]):
+def all_times(instances, solvers=SOLVERS, longest=LONGEST):
     """For each solver, an array of (instance and function, target). The solvers take turns."""
     for solve in solvers.values():  # so that no import is timed
         first_times(solve, 8, 1, 1)
@@ -80,4 +80,4 @@ def report(times):
 
 
 if __name__ == "__main__":
-    report(all_times(REPORTED[: int(sys.argv[1]) if sys.argv[1:] else 5]))
+    report(all_times(REPORTED[: int(sys.argv[1]) if sys.argv[1:] else 3]))

@@ -9,6 +9,7 @@ With many columns a small population is quickest, if its scale can change fast. 
 """
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -23,6 +24,17 @@ BOLD = 0.1  # added to each verdict, so that the scale does not collapse into th
 SPREADING, FASTEST = 0.1, 0.3  # the spreads' rate is the first times n / d**0.75, and at most the second
 
 
+@cache
+def rank_weights(n: int, failed: int) -> Array:
+    """They sum to 0. Failures may strike at random, so each counts for less than a bad point that worked."""
+    worked, weights = n - failed, np.full(n, failed / n)
+    if worked > 1:
+        good = np.maximum(math.log((worked + 1) / 2) - np.log(np.arange(1, worked + 1)), 0)
+        weights[:worked] = (good - good[::-1]) / good.sum() * math.sqrt(worked / n) + failed / (n * worked)
+    weights[worked:] = -weights[:worked].sum() / (failed or 1)
+    return weights
+
+
 class Diagonal:
     """`update` takes the `n` points of a generation, best first. They may have been clipped."""
 
@@ -30,8 +42,6 @@ class Diagonal:
         self.mean, self.sigma, self.n, self.d = mean, sigma, n, len(mean)
         self.lengths, self.extremes = np.ones(self.d), (1.0, 1.0)  # the spreads; the most and the least
         self.heading, self.verdict, self.first_sigma = np.zeros(self.d), 0.0, sigma
-        good = np.maximum(math.log((n + 1) / 2) - np.log(np.arange(1, n + 1)), 0)
-        self.weights = (good - good[::-1]) / good.sum()
         self.scale_rate = RATE * min(POPULATION / n, 1) / math.sqrt(self.d)  # slower in a later, larger run
         self.spread_rate = min(SPREADING * n / self.d**0.75, FASTEST)
 
@@ -45,15 +55,16 @@ class Diagonal:
     def sd(self) -> Array:
         return self.sigma * self.lengths
 
-    def update(self, ranked: Array) -> None:
-        z = (ranked - self.mean) / (sd := self.sd())
-        move, along = self.weights.dot(z), z.dot(self.heading)
+    def update(self, ranked: Array, failed: int = 0) -> None:
+        """The last `failed` points did not work."""
+        z, weights = (ranked - self.mean) / (sd := self.sd()), rank_weights(self.n, failed)
+        move, along = weights.dot(z), z.dot(self.heading)
         step = STRIDE * move + MOMENTUM * min(self.sigma / self.first_sigma, 1) ** 3 * self.heading
         self.mean = np.clip(self.mean + step * sd, ranked.min(axis=0), ranked.max(axis=0))  # so within bounds
         self.heading = HEADING * self.heading + move
         lead = (along.argmin() - along.argmax()) / (self.n - 1)  # in ranks, of the point ahead
         self.verdict += NEWS * (lead + BOLD - self.verdict)
         self.sigma *= math.exp(self.scale_rate * self.verdict)
-        slopes = self.weights.dot(np.minimum(z * z, 9))
+        slopes = weights.dot(np.minimum(z * z, 9))
         self.lengths = self.lengths * np.exp(self.spread_rate / 2 * (slopes - slopes.sum() / self.d))
         self.extremes = float(self.lengths.max()), float(self.lengths.min())

@@ -1,5 +1,7 @@
 """The Gaussian for many columns: a scale that follows two points, and a spread for each column."""
 
+import zlib
+
 import numpy as np
 import pytest
 
@@ -53,3 +55,10 @@ def test_the_default_passes_the_ripples_of_many_columns(seed):
     centre = np.random.default_rng(seed).normal(0, 5, 120)
     result = minimize(lambda x: ackley(x - centre), [NUM(0, 5)] * 120, budget=4000, seed=seed)
     assert result.fun < 5
+
+
+def test_failures_that_strike_at_random_do_not_mislead_it():
+    def f(x):
+        return np.nan if zlib.crc32(x.tobytes()) % 3 == 0 else np.rint(5 * abs(x - 1.3)).sum()
+
+    assert np.median([minimize(f, [(-5, 5)] * 70, budget=5000, seed=seed).fun for seed in range(3)]) < 30

@@ -33,7 +33,10 @@ def evolve(trials: Trials, model: Gaussian | Diagonal, screened: bool) -> Part[N
                 ranked, low = points.take(order := costs.argsort(), 0), costs.item(order[0])
                 if screen:
                     screen.learn(points, costs)
-            model.update(ranked)
+            if isinstance(model, Gaussian):
+                model.update(ranked)
+            else:
+                model.update(ranked, int(np.count_nonzero(costs == math.inf)))
             if ending.after(low):
                 return
 

@@ -37,8 +37,10 @@ class Loop:
         """Evaluate until a limit is met, and return the reason for stopping."""
         while True:
             reason = self.parallel(pool, batch or pool.size) if pool else self.serial(inline)
-            if reason != "target" or self.confirmed(pool or inline):
+            if reason != "target":
                 return reason
+            if self.confirmed(pool or inline):
+                return self.called_off if self.called_off and self.driver.best.doubted() else reason
 
     def idle(self, pool: "Pool | None") -> float:
         """The share of the workers' time that lockstep wasted, if the method could have done without it."""
@@ -84,7 +86,8 @@ class Loop:
     def confirmed(self, workers: "Inline | Pool") -> bool:
         """Whether the target is still met, once the point that met it has been measured again."""
         for _ in range(CONFIRMATIONS):
-            if self.limits.spent() or self.reason() != "target" or not (old := self.driver.best.doubted()):
+            stopped = self.limits.spent() or self.called_off or self.reason() != "target"
+            if stopped or not (old := self.driver.best.doubted()):
                 break
             new = self.once(workers, old._replace(trials=[self.driver.asked]))
             with self.storage:  # to the method, it is a measurement made elsewhere

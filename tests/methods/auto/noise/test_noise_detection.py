@@ -161,6 +161,14 @@ def test_a_noisy_target_needs_thirty_evaluations_at_the_answer(budget, reason, t
     assert (again.reason, again.nfev, again.fun) == (reason, first.nfev, first.fun)
 
 
+def test_a_callback_can_stop_the_confirmation_of_a_target():
+    def f(x, rng=default_rng(0)):  # noqa: B008
+        return bowl(x) + 0.1 * rng.normal()
+
+    result = minimize(f, SQUARE, target=50, noisy=True, seed=0, callback=lambda result: result.nfev >= 15)
+    assert (result.reason, result.nfev) == ("callback", 15)
+
+
 @pytest.mark.parametrize("workers", [1, 2])
 def test_an_exact_f_confirms_its_target_once_and_its_journal_replays(workers, tmp_path):
     with ThreadPoolExecutor(2) as pool:

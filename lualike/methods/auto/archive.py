@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ...model.kernels.draws import Array
-from ...model.kernels.layout import Index
+from ...model.kernels.layout import Index, keys
 from ...model.verbs import samples
 from ..lane import Judge
 from ..strategy import Brief, Scores
@@ -22,8 +22,7 @@ EXTRAS = "goals", "residuals", "excess"  # the arrays of `Scores` that a search 
 
 def digests(rows: Array) -> list[int]:
     """64 bits for each row, so that a wide row costs no more to look up than a narrow one."""
-    cells, size = (rows + 0.0).tobytes(), rows.itemsize * rows.shape[1]  # adding 0 turns -0.0 into 0.0
-    return [hash(cells[k : k + size]) for k in range(0, len(cells), size)]
+    return list(map(hash, keys(rows)))
 
 
 class Archive:
@@ -48,7 +47,8 @@ class Archive:
     @property
     def shown(self) -> object:
         """The model that the latest rows came from, for `Result.model`."""
-        return self.describe()
+        with np.errstate(all="ignore"):  # as for the part that left it
+            return self.describe()
 
     @shown.setter
     def shown(self, model: object) -> None:

@@ -24,12 +24,17 @@ BOLD = 0.1  # added to each verdict, so that the scale does not collapse into th
 SPREADING, FASTEST = 0.1, 0.3  # the spreads' rate is the first times n / d**0.75, and at most the second
 
 
+def log_ranks(n: int) -> Array:
+    """CMA-ES's raw weights for n points, best first. The better half are positive."""
+    return np.asarray(math.log((n + 1) / 2) - np.log(np.arange(1, n + 1)))
+
+
 @cache
 def rank_weights(n: int, failed: int) -> Array:
     """They sum to 0. Failures may strike at random, so each counts for less than a bad point that worked."""
     worked, weights = n - failed, np.full(n, failed / n)
     if worked > 1:
-        good = np.maximum(math.log((worked + 1) / 2) - np.log(np.arange(1, worked + 1)), 0)
+        good = np.maximum(log_ranks(worked), 0)
         weights[:worked] = (good - good[::-1]) / good.sum() * math.sqrt(worked / n) + failed / (n * worked)
     weights[worked:] = -weights[:worked].sum() / (failed or 1)
     return weights

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ...model.kernels.draws import Array, normals
-from .diagonal import POPULATION, Diagonal
+from .diagonal import POPULATION, Diagonal, log_ranks
 
 FULL_COLUMNS = 48  # above this, nothing in "auto" keeps a d x d matrix
 LAG = 0.12  # the share of the covariance that may be renewed before its axes are
@@ -36,7 +36,7 @@ class Gaussian:
         self.set_rates(d, n)
 
     def set_rates(self, d: int, n: int) -> None:
-        raw = math.log((n + 1) / 2) - np.log(np.arange(1, n + 1))  # (49)
+        raw = log_ranks(n)  # (49)
         self.parents = n // 2
         good, bad = raw[: self.parents], raw[self.parents :]
         self.mass = mass = float(good.sum() ** 2 / good.dot(good))  # the effective number of parents

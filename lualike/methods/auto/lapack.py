@@ -1,6 +1,7 @@
 """LAPACK, called directly. On small matrices NumPy's wrappers take as long as the work itself.
 
-SciPy is imported on first use, so the parts that a vectorized f runs on keep to NumPy.
+SciPy is imported on first use. The Gaussian and the quasi-Newton steps keep to NumPy, so that a smooth
+vectorized f never waits for that.
 """
 
 from functools import cache

@@ -55,4 +55,4 @@ def rivals(archive: Archive, size: float) -> Steps:
 
 def shake(archive: Archive, n: int) -> Steps:
     while True:
-        yield mutate(archive.cube, np.tile(archive.best_row, (n, 1)), archive.rng), archive.shown
+        yield mutate(archive.cube, np.tile(archive.best_row, (n, 1)), archive.rng), None

@@ -15,6 +15,7 @@ from ....model.kernels.sampling import draw_symbols
 from ...protocol import Measured
 from ..archive import Archive
 from ..cube import SPREAD, Cube
+from ..diagonal import log_ranks
 from ..gaussian import first_model
 from ..guide.branches import forks
 from ..trials import Part
@@ -36,12 +37,14 @@ def breed(archive: Archive, start: Array, n: int) -> Part[Measured]:
     best, best_row, idle = math.inf, start, 0
     while idle < PATIENCE * (1 + 3 * archive.cube.d / n):
         points = cube.clip(gaussian.sample(rng)) if gaussian else np.empty((n, 0))
-        archive.shown = shares.beside(cube.summary(gaussian.mean, gaussian.sd()) if gaussian else whole)
+        archive.shown = model = shares.beside(
+            cube.summary(gaussian.mean, gaussian.sd()) if gaussian else whole
+        )
         rows = np.tile(whole.mu, (n, 1))
         rows[:, cube.columns] = points * cube.width + cube.centre
-        draw_symbols(archive.shown, rows, rng)
+        draw_symbols(model, rows, rng)
         rows[:, held] = layout.inward(start.copy())[held]
-        costs = yield layout.outward(rows), archive.shown
+        costs = yield layout.outward(rows), None
         order = costs.argsort(kind="stable")
         shares.update(rows[order])
         idle += 1
@@ -59,7 +62,7 @@ class Shares:
 
     def __init__(self, model: Packed, n: int) -> None:
         self.layout, self.shares = model.layout, model.shares
-        weights = np.maximum(math.log((n + 1) / 2) - np.log(np.arange(1, n + 1)), 0)
+        weights = np.maximum(log_ranks(n), 0)
         self.weights = weights / weights.sum()
         columns = max(1, len(self.layout.syms))
         self.rate = min(FASTEST, RATE / self.weights.dot(self.weights) / math.sqrt(columns))

@@ -42,7 +42,7 @@ class Scanner:
             row, self.best = yield from scan(archive, archive.best_row, archive.best, follow=True)
             self.done, self.busy = archive.cube.points(row[None])[0], False
             while not self.busy:
-                yield row[None], archive.shown  # it is known, so this only ends the turn
+                yield row[None], None  # it is known, so this only ends the turn
 
 
 def finish(archive: Archive, row: Array, cost: float) -> Part[None]:
@@ -68,7 +68,7 @@ def scan(archive: Archive, row: Array, cost: float, follow: bool = False) -> Par
             rows = np.tile(row, (len(now), 1))
             for i, (j, cell) in enumerate(now):
                 rows[i, j] = cell
-            costs = yield rows, archive.shown
+            costs = yield rows, None
             if better := [i for i in costs.argsort(kind="stable").tolist() if costs[i] < cost]:
                 j, cell = now[better[0]]
                 todo = [now[i] for i in better[1:]] + todo  # to try again, on top of the best change

@@ -15,9 +15,7 @@ OPENING_REAL_FRONT = 12  # the same with several goals
 LEAD = 5  # evaluations a column that the lanes have to themselves instead, after a start on real columns
 # The evaluations without a gain that halve a weight. The lanes' stops falling at WEARIEST times theirs.
 PATIENCE, PATIENCE_DISCRETE, LANES, WEARIEST = 7, 25, 8, 2
-SHORT = (
-    100  # evaluations after which the guide's patience shrinks, if there are reals for a descent to finish
-)
+SHORT = 100  # evaluations after which the guide's patience shrinks, if a descent has reals to finish
 
 
 class Claim:

@@ -8,11 +8,8 @@ from .regression import OUTLYING
 
 PLAIN = 5  # noise sds. A gain of this size is no luck
 SETTLED = 10  # measurements of a site, after which it is left alone
-FREE, EARNED, SPACING = (
-    2,
-    2,
-    50,
-)  # odd sites that are checked: these, so many an outlier, one in so many trials
+# The odd sites that are checked: this many, so many more for each outlier, and one in so many trials.
+FREE, EARNED, SPACING = 2, 2, 50
 
 
 class Rechecks:

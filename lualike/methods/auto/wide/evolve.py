@@ -19,13 +19,17 @@ SMALL, WINDOW, SETTLED = 0.01, 3, 0.01
 
 
 def evolve(trials: Trials, model: Gaussian | Diagonal, screened: bool) -> Part[None]:
-    screen = Screen(trials, model) if screened and isinstance(model, Gaussian) else None
-    draw = model.mirrored if isinstance(model, Gaussian) else model.sample
-    ending = Ending(trials, model) if isinstance(model, Gaussian) else EarlyEnding(trials, model)
+    if isinstance(model, Diagonal):
+        return evolve_diagonal(trials, model)
+    return evolve_full(trials, model, Screen(trials, model) if screened else None)
+
+
+def evolve_full(trials: Trials, model: Gaussian, screen: Screen | None) -> Part[None]:
+    ending = Ending(trials, model)
     with suppress(np.linalg.LinAlgError):  # the model has outrun the floats
         while True:
-            trials.archive.describe = lambda: trials.cube.summary(model.mean, model.sd())
-            points = trials.clip(draw(trials.rng))
+            show(trials, model)
+            points = trials.clip(model.mirrored(trials.rng))
             if screen and not screen.rests():
                 ranked, low = yield from screen.rank(points)
             else:
@@ -33,12 +37,23 @@ def evolve(trials: Trials, model: Gaussian | Diagonal, screened: bool) -> Part[N
                 ranked, low = points.take(order := costs.argsort(), 0), costs.item(order[0])
                 if screen:
                     screen.learn(points, costs)
-            if isinstance(model, Gaussian):
-                model.update(ranked)
-            else:
-                model.update(ranked, int(np.count_nonzero(costs == math.inf)))
+            model.update(ranked)
             if ending.after(low):
                 return
+
+
+def evolve_diagonal(trials: Trials, model: Diagonal) -> Part[None]:
+    ending = EarlyEnding(trials, model)
+    while True:
+        show(trials, model)
+        costs = yield from trials.measure(points := trials.clip(model.sample(trials.rng)))
+        model.update(points[costs.argsort()], failed=int(np.count_nonzero(costs == math.inf)))
+        if ending.after(float(costs.min())):
+            return
+
+
+def show(trials: Trials, model: Gaussian | Diagonal) -> None:
+    trials.archive.describe = lambda: trials.cube.summary(model.mean, model.sd())
 
 
 class Ending:
